@@ -1,0 +1,1 @@
+"""Hardcase: an experiment runner for automatic heuristic design."""

@@ -1,0 +1,1 @@
+"""Hydra in, plain objects out. Nothing else imports Hydra."""

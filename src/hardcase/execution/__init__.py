@@ -1,0 +1,1 @@
+"""Programs and environments in, outcomes out: the sandbox and the workers."""

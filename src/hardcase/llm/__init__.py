@@ -1,0 +1,1 @@
+"""Backbones: what answers a request for a program or for advice."""

@@ -1,0 +1,1 @@
+"""Takes the final program, or the final words, from a reply."""

@@ -1,0 +1,1 @@
+"""Each method is one `async def search(run, settings)`, with its templates in `prompts/`."""

@@ -1,0 +1,1 @@
+"""One file per problem: its instance, generators, feasibility, objective and reference."""

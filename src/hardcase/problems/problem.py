@@ -1,0 +1,80 @@
+"""What every problem provides, and the checks on instances and solutions that they share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+from numba import njit
+
+from hardcase.arrays import Floats, Ints
+from hardcase.errors import infeasible, invalid
+
+
+class Sized(Protocol):
+    @property
+    def size(self) -> int:
+        """The instance's scale: its items, customers, nodes or jobs."""
+
+
+Instance = TypeVar("Instance", bound=Sized)
+
+
+@dataclass(frozen=True)
+class Problem(Generic[Instance]):
+    name: str
+    objective: Callable[[Instance, Floats], float]
+    """Checks a solution and gives its value, with its natural sign. Raises `ProgramFault`."""
+    reference: Callable[[Instance], float]
+    """A cheap deterministic heuristic or bound, against which gaps are measured."""
+    maximise: bool = False
+
+
+@dataclass(frozen=True)
+class Named(Generic[Instance]):
+    """An instance from a file or a public suite."""
+
+    name: str
+    instance: Instance
+    family: str
+    best_known: float | None = None
+
+
+def require(condition: object, cause: str) -> None:
+    """Refuses an instance. Readers add the file's name to the cause."""
+    if not condition:
+        raise ValueError(cause)
+
+
+def indices(solution: Floats, stop: int, noun: str) -> Ints:
+    """`solution` as a flat array of whole numbers in `range(stop)`."""
+    if solution.ndim != 1:
+        raise invalid(f"expected a flat list of {noun}s, got shape {solution.shape}")
+    stray = _first_stray(solution, stop)
+    if stray >= 0:
+        raise invalid(f"{noun} {solution[stray]:g} is not a whole number from 0 to {stop - 1}")
+    return solution.astype(np.int64)
+
+
+def require_each_once(chosen: Ints, stop: int, noun: str, first: int = 0) -> None:
+    """Every index from `first` to `stop - 1` must appear exactly once."""
+    index, count = _first_miscounted(chosen, first, stop)
+    if index >= 0:
+        raise infeasible(f"{noun} {index} appears {count} times, not once")
+
+
+@njit(cache=True)
+def _first_stray(values: Floats, stop: int) -> int:
+    for position, value in enumerate(values):
+        if not (0 <= value < stop and value == int(value)):
+            return position
+    return -1
+
+
+@njit(cache=True)
+def _first_miscounted(chosen: Ints, first: int, stop: int) -> tuple[int, int]:
+    counts = np.bincount(chosen, minlength=stop)
+    for index in range(first, stop):
+        if counts[index] != 1:
+            return index, counts[index]
+    return -1, 1

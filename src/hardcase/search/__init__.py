@@ -1,0 +1,1 @@
+"""The engine under every method: journal, budget, ranking, racing and archive."""

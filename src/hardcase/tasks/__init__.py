@@ -1,0 +1,1 @@
+"""A task is a problem, the function to write, a starter program and a shell."""

@@ -1,0 +1,53 @@
+"""The function that a program must define, and how it is found under the field's other names."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from hardcase.errors import ProgramFault
+
+_OTHER_NAMES = ("heuristics", "heuristic", "priority", "score")
+
+
+@dataclass(frozen=True)
+class Interface:
+    name: str
+    parameters: tuple[str, ...]
+    signature: str
+    """The `def` line and the docstring, as prompts show them."""
+
+    @classmethod
+    def read(cls, source: str, name: str) -> "Interface":
+        function = find_entry(ast.parse(source), name)
+        docstring = function.body[0]
+        lines = source.splitlines()[function.lineno - 1 : docstring.end_lineno]
+        return cls(name, tuple(argument.arg for argument in function.args.args), "\n".join(lines))
+
+
+def find_entry(module: ast.Module, name: str) -> ast.FunctionDef:
+    """The top-level function that stands for `name`.
+
+    In order: `name` at its highest version (`name_v2` over `name`), another of the field's names, and
+    the one function that no other uses. Of several definitions the last counts, as in Python.
+    """
+    functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    if len(functions) == 1:
+        return next(iter(functions.values()))
+    unused = functions.keys() - {
+        node.id
+        for function in functions.values()
+        for node in ast.walk(function)
+        if isinstance(node, ast.Name) and node.id != function.name
+    }
+    for stem in (name, *_OTHER_NAMES):
+        versions = {
+            int(match[1] or -1): found
+            for found in functions
+            if (match := re.fullmatch(rf"{stem}(?:_v(\d+))?", found)) and (stem == name or found in unused)
+        }
+        if versions:
+            # A version that another function calls is a helper, whatever its number.
+            return functions[max(versions.items(), key=lambda item: (item[1] in unused, item[0]))[1]]
+    if len(unused) == 1:
+        return functions[unused.pop()]
+    raise ProgramFault("interface", f"the program defines no function `{name}`")
