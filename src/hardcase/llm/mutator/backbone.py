@@ -1,0 +1,33 @@
+"""The mutator as a backbone."""
+
+from hardcase.llm.backbone import Meter, Reply, Request, Spend
+from hardcase.llm.mutator.breeding import breed
+from hardcase.settings import settings
+
+
+@settings
+class Mutator:
+    """Answers a request for a program from its structure alone, and never runs one."""
+
+    @property
+    def name(self) -> str:
+        return "mutator"
+
+    @property
+    def is_model(self) -> bool:
+        return False
+
+    @property
+    def identity(self) -> dict[str, object]:
+        return {}
+
+    def check(self, usd_capped: bool) -> None:
+        """Nothing can be missing."""
+
+    def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        return 0.0
+
+    async def answer(self, request: Request, meter: Meter) -> Reply:
+        await meter.reserve(Spend(calls=1))
+        idea, source = breed(request)
+        return Reply(f"{{{idea}}}\n```python\n{source}\n```")
