@@ -13,6 +13,8 @@ from hardcase.errors import infeasible
 from hardcase.problems.problem import Problem, indices, require, require_each_once
 from hardcase.problems.sites import Sites
 
+FIELD_CAPACITY = 40
+
 
 @dataclass(frozen=True, eq=False)
 class Deliveries:
@@ -57,6 +59,17 @@ def _with_demands(rng: np.random.Generator, customers: Floats) -> Deliveries:
     per_route = rng.uniform(5, 15)
     capacity = max(int(np.ceil(per_route * demands.mean())), int(demands.max()))
     return Deliveries(Sites(np.vstack([rng.random(2), customers])), np.r_[0, demands], capacity)
+
+
+def with_fixed_capacity(rng: np.random.Generator, coords: Floats) -> Deliveries:
+    """Demands and capacity as in the field's constructive tasks. The first point is the depot."""
+    return Deliveries(Sites(coords), np.r_[0, rng.integers(1, 10, len(coords) - 1)], FIELD_CAPACITY)
+
+
+def field(rng: np.random.RandomState, size: int) -> Deliveries:
+    """LLM4AD's draw, which includes an unused demand for the depot."""
+    coords = rng.rand(size + 1, 2)
+    return Deliveries(Sites(coords), np.r_[0, rng.randint(1, 10, size + 1)[1:]], FIELD_CAPACITY)
 
 
 def total_length(deliveries: Deliveries, solution: Floats) -> float:
