@@ -1,0 +1,1 @@
+"""Instances from the field's files and from the public suites."""
