@@ -1,7 +1,7 @@
 """A scripted OpenAI-style server on loopback, which tests reach through litellm like any other.
 
 with ModelServer(lambda body: "def priority(item, bins): ...") as server:
-    model = LanguageModel(model="scripted", provider="hosted_vllm", api_base=server.url)
+    model = LanguageModel(model="scripted", compatible=True, api_base=server.url)
 """
 
 import json
@@ -41,7 +41,7 @@ def bag_of_words(text):
 class ModelServer:
     """Answers each chat request with `script(body)`, a text or a `Response`, after `delay` seconds.
 
-    Calls to `script` never overlap, so it may keep state. What it raises is raised again on leaving the `with`.
+    Calls to `script` never overlap, so it may keep state. What it raises is raised again on exit.
     """
 
     def __init__(self, script, delay=0.0, embed=bag_of_words):

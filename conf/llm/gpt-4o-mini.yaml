@@ -1,0 +1,7 @@
+# OpenAI's GPT-4o mini, the model of the RoCo paper; needs OPENAI_API_KEY
+defaults:
+  - base/model@_here_
+  - _self_
+
+_target_: hardcase.llm.client.LanguageModel
+model: gpt-4o-mini
