@@ -1,17 +1,92 @@
-"""Makes one offspring."""
+"""Makes one offspring: draws an edit by the request's intent, and keeps it if the result stays small."""
 
 import ast
-import random
+from collections.abc import Callable
 
-from hardcase.llm.backbone import Request
+from hardcase.llm.backbone import Intent, Request
+from hardcase.llm.mutator.edits import Edit, Editor
+from hardcase.llm.mutator.layout import pruned, write
+from hardcase.llm.mutator.parent import Parent, analyse, definition, size
+from hardcase.llm.mutator.restarts import RESTART_SIZE, restart
+from hardcase.llm.mutator.scratch import from_signature
+from hardcase.llm.mutator.terms import Dice
+from hardcase.llm.mutator.trees import replace, statements
+
+Operator = Callable[[Editor], Edit | None]
+
+
+def _restart(editor: Editor) -> Edit | None:
+    return restart(editor.parent, editor.dice)
+
+
+_E = Editor
+_REFINE: dict[Operator, float] = {
+    **{_E.add: 4, _E.multiply: 4, _E.gate: 2, _E.regrow: 2, _E.bend: 1, _E.negate: 1},
+    **{_E.swap: 1, _E.weigh: 1, _E.tune: 2, _E.prune: 1, _restart: 5},
+}
+_EXPLORE: dict[Operator, float] = {
+    **{_E.add: 3, _E.multiply: 4, _E.gate: 2, _E.regrow: 3, _E.bend: 2, _E.negate: 2},
+    **{_E.swap: 1, _E.weigh: 1, _restart: 10},
+}
+_MIXES: dict[Intent, tuple[dict[Operator, float], ...]] = {
+    "new": (_EXPLORE,),
+    "explore": (_EXPLORE,),
+    "refine": (_REFINE,),
+    "tune": ({_E.tune: 4, _E.weigh: 1}, _REFINE),
+    "combine": ({_E.graft: 1}, _REFINE),
+    "simplify": ({_E.prune: 1}, {_E.regrow: 1, _E.tune: 1, _E.swap: 1}),
+}
+"""For each intent, the operators' weights, and those to fall back on where none of them applies."""
+
+GROWTH = 40
+"""How much larger than the starter a program may grow, by `size`."""
+_TRIES = 6
 
 
 def breed(request: Request) -> tuple[str, str]:
-    rng = random.Random(request.seed)
-    tree = ast.parse((*request.parents, request.starter or request.signature)[0])
-    sums = [node for node in ast.walk(tree) if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub)]
-    if not sums:
-        return "Change nothing.", ast.unparse(tree)
-    node, weight = sums[0], round(rng.uniform(0.6, 1.6), 2)
-    node.right = ast.BinOp(ast.Constant(weight), ast.Mult(), node.right)
-    return f"Weight a term by {weight}.", ast.unparse(tree)
+    """The idea and the source."""
+    dice, intent = Dice(request.seed), request.intent or "refine"
+    found = [analyse(source, request.function, request.signature) for source in request.parents]
+    parents = [parent for parent in found if parent]
+    starter = analyse(request.starter, request.function, request.signature) if request.starter else None
+    limit = (starter.size if starter else 10) + GROWTH
+
+    if parents and (child := _offspring(parents[0], parents[1:], intent, limit, dice)):
+        return child
+    if starter and (child := _offspring(starter, [], "new", limit, dice)):
+        idea, source = child
+        return f"From the starter: {idea[0].lower()}{idea[1:]}", source
+    header = definition(request.signature) or next((each.entry for each in (*parents, starter) if each), None)
+    if header is None:
+        (header,) = statements(f"def {request.function or 'heuristic'}(*arguments): ...")  # type: ignore[assignment]
+    assert header
+    return from_signature(header, dice)
+
+
+def _offspring(
+    parent: Parent, donors: list[Parent], intent: Intent, limit: int, dice: Dice
+) -> tuple[str, str] | None:
+    editor = Editor(parent, dice, intent in ("new", "explore"), donors)
+    # A model or a user may write a parent that is over the limit. It gets a higher one.
+    limit += RESTART_SIZE * parent.restarts
+    if intent == "simplify" or parent.size > limit + 2 * GROWTH:
+        limit = parent.size
+    elif parent.size > limit:
+        limit += 2 * GROWTH
+    for mix in (*_MIXES[intent], {_E.tune: 1, _E.prune: 1, _E.swap: 1}):
+        for _ in range(_TRIES):
+            edit = dice.weighted(mix)(editor)
+            if edit is None or parent.size + _growth(edit) > limit:
+                continue
+            body = [
+                pruned(node) if isinstance(node, ast.FunctionDef) and node not in parent.body else node
+                for node in replace(ast.Module(parent.body, []), edit.replacements).body
+            ]
+            return edit.idea, write(parent, body)
+    return None
+
+
+def _growth(edit: Edit) -> int:
+    """Adding restarts is not counted here, but in the limit of a parent that has them."""
+    pairs = [(old, new) for old, new in edit.replacements.items() if isinstance(new, ast.expr)]
+    return sum(size(new) - size(old) for old, new in pairs)

@@ -1,0 +1,149 @@
+"""Syntax trees as values. Nothing here changes a tree, so a cached parent can be shared by its offspring."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar, cast
+
+Node = TypeVar("Node", bound=ast.AST)
+Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
+
+_MODULES = ("np", "numpy", "math")
+
+
+class Call(NamedTuple):
+    """A call without its spelling: `np.sum(x, axis=1)` and `x.sum(axis=1)` read alike."""
+
+    name: str
+    arguments: list[ast.expr]
+    keywords: dict[str | None, ast.expr]
+    builtin: bool
+    """Called by its bare name."""
+
+
+def read_call(node: ast.Call) -> Call:
+    keywords = {keyword.arg: keyword.value for keyword in node.keywords}
+    match node.func:
+        case ast.Name(name):
+            return Call(name, node.args, keywords, True)
+        case ast.Attribute(ast.Name(module), name) if module in _MODULES:
+            return Call(name, node.args, keywords, False)
+        case ast.Attribute(ast.Attribute(ast.Name(module)), name) if module in _MODULES:
+            return Call(name, node.args, keywords, False)
+        case ast.Attribute(receiver, name):
+            return Call(name, [receiver, *node.args], keywords, False)
+    return Call("", node.args, keywords, False)
+
+
+def expression(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def statements(text: str) -> list[ast.stmt]:
+    return ast.parse(text).body
+
+
+def number(node: ast.AST | None) -> int | float | None:
+    """The value of a numeric literal, with its sign."""
+    match node:
+        case ast.Constant(int() | float() as value) if not isinstance(value, bool):
+            return value
+        case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
+            return -value
+    return None
+
+
+def walk(root: ast.AST) -> list[ast.AST]:
+    """Every node but the operators and contexts, breadth first. Twice as fast as `ast.walk`."""
+    nodes = [root]
+    for node in nodes:
+        nodes += children(node)
+    return nodes
+
+
+def children(node: ast.AST) -> Iterator[ast.AST]:
+    for field in node._fields:
+        value = getattr(node, field, None)
+        if type(value) is list:
+            yield from (item for item in value if isinstance(item, ast.AST))
+        elif isinstance(value, ast.AST) and value._fields:
+            yield value
+
+
+def eager(root: ast.AST) -> list[ast.expr]:
+    """The expressions that a statement evaluates exactly once, which can therefore move in front of it."""
+    match root:
+        case ast.Assign(value=first) | ast.AugAssign(value=first) | ast.Expr(first) | ast.For(iter=first):
+            nodes = [first]
+        case ast.Return(ast.expr() as first) | ast.AnnAssign(value=ast.expr() as first):
+            nodes = [first]
+        case _:
+            return []
+    for node in nodes:
+        if isinstance(node, ast.Call):
+            nodes += [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
+        elif isinstance(
+            node, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Subscript | ast.Tuple | ast.Compare
+        ):
+            nodes += [child for child in children(node) if isinstance(child, ast.expr)]
+    return nodes
+
+
+def names(root: ast.AST) -> list[str]:
+    return [node.id for node in walk(root) if isinstance(node, ast.Name)]
+
+
+def changed(node: Node, **fields: object) -> Node:
+    copy = type(node).__new__(type(node))
+    vars(copy).update(vars(node), **fields)
+    return copy
+
+
+def replace(root: Node, replacements: Replacements) -> Node:
+    """The tree with some nodes replaced. A statement may give way to any number of statements.
+
+    Replacing goes on inside a replacement, which may hold the node that it replaces.
+    """
+    left = dict(replacements)
+
+    def rebuild(node: Any) -> Any:
+        if not left:
+            return node
+        if type(node) is list:
+            items = []
+            for item in node:
+                new = rebuild(item)
+                items += new if type(new) is list else [new]
+            return node if items == node else items
+        if not isinstance(node, ast.AST):
+            return node
+        if node in left:
+            return rebuild(left.pop(node))
+        fields = {
+            field: new
+            for field in node._fields
+            if (new := rebuild(old := getattr(node, field, None))) is not old
+        }
+        return changed(node, **fields) if fields else node
+
+    return cast(Node, rebuild(root))
+
+
+def parameters(function: ast.FunctionDef | ast.Lambda) -> list[str]:
+    return [argument.arg for argument in (*function.args.posonlyargs, *function.args.args)]
+
+
+def documented(function: ast.FunctionDef, docstring: str | None) -> ast.FunctionDef:
+    """The function with this docstring, or with none."""
+    body = function.body[ast.get_docstring(function, clean=False) is not None :]
+    lead = [ast.Expr(ast.Constant(docstring))] if docstring else []
+    return changed(function, body=[*lead, *body] or [ast.Pass()])
+
+
+def unused_name(stem: str, taken: set[str]) -> str:
+    """Also marks the name as taken."""
+    name, count = stem, 1
+    while name in taken:
+        count += 1
+        name = f"{stem}_{count}"
+    taken.add(name)
+    return name
