@@ -52,6 +52,8 @@ def assemble(blocks: list[str], function: str) -> str:
             compile(source, "program", "exec", dont_inherit=True)
         except _UNPARSABLE as error:
             raise _syntax_fault(error) from None
+    if entry.name != function and function not in DEFINITION.findall(source):
+        raise ProgramFault("interface", f"the function `{entry.name[:40]}` cannot be renamed to `{function}`")
     return source
 
 
@@ -63,6 +65,8 @@ def _read(blocks: list[str]) -> tuple[list[_Statement], dict[str, tuple[int, Pro
         try:
             parsed = _statements(block, index)
         except _UNPARSABLE as error:
+            if statements and re.fullmatch(r"def .*:", block.strip()):
+                continue  # An explanation quotes the function's first line.
             broken |= dict.fromkeys(DEFINITION.findall(block), (index, _syntax_fault(error)))
             continue
         for statement in parsed:
@@ -213,11 +217,11 @@ def _rename(statement: _Statement, names: dict[str, str]) -> str:
     if not names.keys() & (statement.reads | statement.binds):
         return statement.source
     module = ast.parse(statement.source)
-    lines = [line.encode() for line in statement.source.split("\n")]
+    lines = [bytearray(line.encode()) for line in statement.source.split("\n")]  # Columns count bytes.
     places = set()
     if statement.name in names:
         line = module.body[0].lineno - 1
-        if match := re.match(rb"(?:async|def|class|\s)+\s", lines[line]):
+        if match := re.match(rb"\s*(?:async\s+)?(?:def|class)\s+", lines[line]):
             places.add((line, match.end(), statement.name))
     if names.keys() & statement.reads or not statement.name:
         for node in ast.walk(module):
@@ -226,9 +230,8 @@ def _rename(statement: _Statement, names: dict[str, str]) -> str:
                 if name in names:
                     places.add((node.lineno - 1, node.col_offset, name))
     for line, column, name in sorted(places, reverse=True):
-        head, tail = lines[line][:column], lines[line][column:]
-        if tail.startswith(name.encode()):
-            lines[line] = head + names[name].encode() + tail.removeprefix(name.encode())
+        if lines[line].startswith(token := name.encode(), column):
+            lines[line][column : column + len(token)] = names[name].encode()
     return b"\n".join(lines).decode()
 
 
@@ -237,4 +240,4 @@ def _syntax_fault(error: Exception) -> ProgramFault:
         detail = error.msg + (f" in: {error.text}" if error.text else "")
     else:
         detail = str(error) if isinstance(error, ValueError) else "the code is nested too deeply"
-    return ProgramFault("syntax", " ".join(detail.split())[:200])
+    return ProgramFault("syntax", "".join(filter(str.isprintable, " ".join(detail.split())[:200])))

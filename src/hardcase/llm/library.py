@@ -4,6 +4,7 @@ import asyncio
 import functools
 import logging
 import os
+import warnings
 from typing import Any
 
 _ENVIRONMENT = {
@@ -30,6 +31,8 @@ def load() -> Any:
 async def ready() -> None:
     """Loads litellm while the event loop goes on, and closes its connections when that loop ends."""
     await asyncio.to_thread(load)
+    # Pydantic's remarks on litellm's own types.
+    warnings.filterwarnings("ignore", r".*`ReadOnly` qualifier|Pydantic serializer warnings", UserWarning)
     loop = asyncio.get_running_loop()
     if loop not in _closers:
         _closers[loop] = loop.create_task(_close_when_cancelled())

@@ -1,5 +1,6 @@
 """Takes the final program, or the final words, from a reply."""
 
+import keyword
 import re
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ from hardcase.llm.assembly import DEFINITION, assemble
 
 MAX_REPLY = 1_000_000
 """In characters, reasoning included: about 250,000 tokens."""
-MAX_CODE = 200_000
+MAX_CODE = 100_000
 """In characters, over all of a reply's code blocks."""
 MAX_IDEA = 400
 
@@ -22,7 +23,7 @@ _STATEMENT = re.compile(
     r"(?:def|class) +\w+ *[(:\[]|import [\w.]+(?: as \w+)?(?:, *[\w.]+(?: as \w+)?)* *(?:[#;]|$)"
     r"|from [\w.]+ import |@\w|\w+(?:, *\w+)*(?:\[[^=]*\]|: *[\w.\[\]]+)? *[-+*/]?=[^=]"
 )
-_SEQUEL = re.compile(r"[#)\]}]|[a-z_][\w.]*\(.*\)$|(?:if|elif|else|for|while|with|try|except)\b.*:$")
+_SEQUEL = re.compile(r"[#)\]}]|(?:\w+\.)*[a-z_]\w*\(.*\)$|(?:if|elif|else|for|while|with|try|except)\b.*:$")
 
 
 def final_words(text: str) -> str:
@@ -47,7 +48,7 @@ def final_words(text: str) -> str:
             thinking, fenced = True, False
     if not thinking:
         kept.append(text[start:])
-    return "".join(kept).strip()
+    return "".join(kept).removeprefix("\ufeff").strip()
 
 
 def extract_code(text: str, function: str, finish_reason: str = "stop") -> str:
@@ -113,28 +114,30 @@ def _pieces(words: str) -> Iterator[tuple[str, bool]]:
     """Prose and fenced text in turn, each with whether it is fenced. A closed fence is followed by prose."""
     lines: list[str] = []
     fence, margin, quoted = "", 0, False
+    if re.search(r"^> ?```", words, re.MULTILINE):
+        words = re.sub(r"^> ?", "", words, flags=re.MULTILINE)
     for line in words.split("\n"):
-        marks = list(_FENCE.finditer(line))
+        in_docstring = quoted and _indent(line) > (margin if fence else 0)
+        marks = [] if in_docstring else list(_FENCE.finditer(line))
         if fence:
             mark = marks[-1] if marks else None
-            in_docstring = quoted and _indent(line) > margin
-            if mark is None or in_docstring or not mark[0].strip().startswith(fence):
+            if mark is None or not mark[0].strip().startswith(fence):
                 lines.append(line)
                 quoted ^= line.count('"""') % 2 == 1
                 continue
             before, after = line[: mark.start()], line[mark.end() :]
-            if before.strip() and (after.strip() or len(marks) > 1 or before.lstrip().startswith("#")):
+            in_text = before.lstrip().startswith("#") or (after.strip() and re.search("[#'\"]", before))
+            if in_text or len(marks) > 1:
                 lines.append(line)
                 continue
             yield "\n".join([*lines, before]), True
             if re.fullmatch(r"python3?|py", after.strip()):  # A new block, and the last was left open.
                 lines, quoted = [], False
             else:
-                lines, fence = [after], ""
+                lines, fence, quoted = [after], "", False
         elif len(marks) % 2 and _opens(before := line[: marks[-1].start()], after := line[marks[-1].end() :]):
             if not after.strip() and not before.strip() and lines and _ends_in_function(lines):
-                lines.append("")  # The reply continued a fence that the prompt had opened.
-                yield "\n".join(lines), False
+                yield "\n".join(lines), False  # This closes a fence that was never opened.
                 lines = []
                 continue
             yield "\n".join([*lines, before]), False
@@ -149,12 +152,15 @@ def _pieces(words: str) -> Iterator[tuple[str, bool]]:
             lines = [line[marks[1].end() :]]
         else:
             lines.append(line)
+            quoted ^= line.count('"""') % 2 == 1
     yield "\n".join(lines), bool(fence)
 
 
 def _opens(before: str, after: str) -> bool:
     """Whether backticks start a block, and are not just a word in a sentence."""
     after = after.strip()
+    if after in ("markdown", "md"):
+        return False  # It wraps prose, which has fences of its own.
     return not before.strip() or bool(re.fullmatch(r"\w*", after) or _STATEMENT.match(_LABEL.sub("", after)))
 
 
@@ -170,15 +176,24 @@ def _runs(prose: str) -> Iterator[tuple[str, bool]]:
     for line in prose.split("\n"):
         text, indent = line.strip(), _indent(line)
         if margin is not None and text and not quoted and indent <= margin:
-            if not (_STATEMENT.match(text) or _SEQUEL.match(text)):
+            if not (_is_statement(text) or _SEQUEL.match(text)):
                 yield "\n".join(lines), True
                 lines, margin = [], None
-        elif margin is None and _STATEMENT.match(text):
-            yield "\n".join(lines), False
-            lines, margin = [], indent
+        elif margin is None and _is_statement(text):
+            comments = len(lines)
+            while comments and lines[comments - 1].lstrip().startswith("# "):
+                comments -= 1
+            yield "\n".join(lines[:comments]), False
+            lines, margin = lines[comments:], indent
         quoted ^= margin is not None and line.count('"""') % 2 == 1
         lines.append(line)
     yield "\n".join(lines), margin is not None
+
+
+def _is_statement(text: str) -> bool:
+    if words := re.match(r"\w+ = (\w+) (\w+)", text):  # As in "score = how tight the fit is".
+        return any(map(keyword.iskeyword, words.groups()))
+    return text.startswith('"""') or bool(_STATEMENT.match(text))
 
 
 def _dedent(block: str) -> str:
