@@ -1,6 +1,7 @@
 """The inside of the sandbox: runs one program on environment after environment."""
 
 import builtins
+import copy
 import io
 import marshal
 import pickle
@@ -23,6 +24,9 @@ from hardcase.errors import ProgramFault, invalid
 from hardcase.execution import wire
 
 MAX_OUTPUT = 1_000_000
+
+# With these, a write to a read-only array could go unnoticed: its error is caught, avoided or never raised.
+_HIDDEN_WRITES = ("try:", "__exit__", ".flags", ".at(", "overwrite_")
 
 _BUILTINS = {name: value for name, value in vars(builtins).items() if name not in wire.WITHHELD_BUILTINS}
 
@@ -82,14 +86,15 @@ def serve(channel: socket.socket, setup: wire.Setup) -> None:
         signal.setitimer(signal.ITIMER_PROF, setup.time_limit)
         try:
             with np.errstate(all="ignore"):
-                function = _load(code, setup, seed)
-                if streamed:
+                if arrivals is None:
+                    answer = _checked(_answer(code, setup, seed, arguments), most_values)
+                elif streamed:
+                    function = _load(code, setup, seed)
                     for decision in setup.shell(function, *arguments, _arriving(channel, arrivals)):
                         channel.sendall(wire.INTEGER.pack(decision))
-                elif arrivals is not None:
-                    answer = np.fromiter(setup.shell(function, *arguments, arrivals), float, len(arrivals))
                 else:
-                    answer = _checked(setup.shell(function, *arguments), most_values)
+                    decisions = setup.shell(_load(code, setup, seed), *arguments, arrivals)
+                    answer = np.fromiter(decisions, float, len(arrivals))
             if _output.written > MAX_OUTPUT:
                 raise _Flood
         except BaseException as error:  # noqa: BLE001 (whatever a program raises is its outcome)
@@ -102,6 +107,18 @@ def serve(channel: socket.socket, setup: wire.Setup) -> None:
         shape = (len(body),) if detail else answer.shape
         padded = (*shape, 0, 0, 0)[: wire.MAX_DIMENSIONS]
         channel.sendall(wire.ANSWER.pack(wire.STATUSES.index(status), seconds, len(shape), *padded) + body)
+
+
+def _answer(code: Any, setup: wire.Setup, seed: int, arguments: tuple[object, ...]) -> Any:
+    """A shell need not copy read-only arguments. If the program fails on them, it starts over on copies."""
+    if any(isinstance(each, np.ndarray) and not each.flags.writeable for each in arguments):
+        if not any(sign in setup.code for sign in _HIDDEN_WRITES):
+            try:
+                return setup.shell(_load(code, setup, seed), *arguments)
+            except (ValueError, TypeError, RuntimeError):
+                _output.written = 0
+        arguments = copy.deepcopy(arguments)
+    return setup.shell(_load(code, setup, seed), *arguments)
 
 
 def _load(code: Any, setup: wire.Setup, seed: int) -> Callable[..., object]:

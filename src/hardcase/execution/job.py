@@ -56,7 +56,7 @@ class Executor(Protocol):
 
 def execute(job: Job, confined: bool) -> list[Outcome]:
     outcomes = []
-    scope = f"{job.task!r}{job.streamed}"
+    scope = f"{job.task.identity}{job.streamed}"
     sandbox = Sandbox(job.program, type(job.task).shell, job.time_limit, confined)
     with contextlib.closing(sandbox):
         for environment in job.environments:

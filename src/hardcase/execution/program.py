@@ -1,11 +1,13 @@
 """Source code made ready for the sandbox: parsed, completed, screened and given an identity."""
 
 import ast
+import tokenize
 import warnings
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from hardcase.errors import ProgramFault
+from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.screening import bound_names, modules_used, screen
 from hardcase.seeds import digest
 from hardcase.tasks.interface import find_entry
@@ -101,3 +103,21 @@ def _check_parameters(entry: ast.FunctionDef, task: Task[Any]) -> tuple[str, ...
         raise ProgramFault("interface", f"`{entry.name}` must take the parameters ({', '.join(wanted)})")
     reordered = set(wanted) <= set(names) and names[: len(wanted)] != wanted
     return wanted if reordered else ()
+
+
+def read_source(path: Path) -> str:
+    """A program's text, decoded as Python itself would."""
+    try:
+        with tokenize.open(path) as file:
+            return file.read(MAX_CHARACTERS + 1)
+    except OSError as error:
+        raise HardcaseError(f"Cannot read the program {path}: {error.strerror}.") from None
+    except (SyntaxError, UnicodeDecodeError):
+        raise HardcaseError(f"The program {path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_program(path: Path, task: Task[Any]) -> Program:
+    try:
+        return Program.parse(read_source(path), task)
+    except ProgramFault as fault:
+        raise HardcaseError(f"The program {path} cannot run on {task.name}: {fault.detail}.") from None

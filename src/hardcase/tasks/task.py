@@ -1,5 +1,6 @@
 """The base of every task. A subclass names its problem and programs, and says what a program sees."""
 
+import dataclasses
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -93,6 +94,13 @@ class Task(Generic[Instance]):
     def fitness(self, objective: float, reference: float) -> float:
         """What the `objective` ranking averages. Lower is better."""
         return -objective if self.problem.maximise else objective
+
+    @property
+    def identity(self) -> list[object]:
+        """What an execution's outcome depends on, besides the program and the environment."""
+        common = {field.name for field in dataclasses.fields(Task)}
+        own = {name: value for name, value in dataclasses.asdict(self).items() if name not in common}
+        return [type(self).__module__, type(self).__qualname__, own]
 
     # The function to write
 

@@ -1,0 +1,6 @@
+# About a minute: smaller populations and batches, and a quarter of each generated test set
+defaults: [paper, _self_]
+name: quick
+candidates: 156
+train_share: 0.5
+test_share: 0.25

@@ -1,0 +1,19 @@
+# CVaR-RMD: evolution that ranks programs by the mean of their worst losses
+_target_: hardcase.methods.rmd.search
+name: cvar
+ranking: cvar
+q: 0.9
+population: ${by_budget:{paper:24,quick:12,smoke:4}}
+parents: ${by_budget:{paper:8,quick:4,smoke:2}}
+offspring: ${by_budget:{paper:16,quick:12,smoke:4}}
+tau: 3
+batch: ${by_budget:{paper:64,quick:32,smoke:4}}
+batches: accumulated
+min_losses: ${by_budget:{paper:512,quick:128,smoke:8}}
+hard_share: 0
+tail_records: 10
+exemplars: 0
+ideas: false
+archive: ${by_budget:{paper:8,quick:4,smoke:2}}
+final_selection: ${.min_losses}
+prompts: null

@@ -1,0 +1,4 @@
+# The same loop, ranked by the maximum loss
+defaults: [cvar, _self_]
+name: max
+ranking: max

@@ -1,0 +1,174 @@
+"""The programs that a report is about, and the rows in which they stand."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hardcase.errors import HardcaseError
+from hardcase.execution.program import read_source
+from hardcase.search import stored
+from hardcase.search.budget import Budget
+from hardcase.search.plan import TimeLimits
+from hardcase.tasks.task import Task
+
+log = logging.getLogger("hardcase")
+
+NO_MODEL = "no language model"
+
+# These are left out of a run's hash, or shown in a column of their own.
+_NOT_DIFFERENCES = ("_target_", "name", "concurrency", "api_key_env", "timeout", "patience", "price")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """A task with the test sets and time limits that its programs are replayed under."""
+
+    task: Task[Any]
+    budget: Budget
+    time_limits: TimeLimits
+
+
+@dataclass(frozen=True, kw_only=True)
+class Subject:
+    """One program. Those with the same `variant` are seeds of one row, and nothing else is ever pooled."""
+
+    bench: Bench
+    variant: str
+    title: str
+    """The row's name: the label or method, and the settings that tell it from its neighbours."""
+    method: str
+    llm: str = ""
+    backbone: str = ""
+    seed: int | None = None
+    program: str
+    source: str
+    run: stored.StoredRun | None = None
+
+
+def from_files(bench: Bench, program: Path) -> list[Subject]:
+    """`program` is a file, a folder of them, or the name of one of the task's classical heuristics."""
+    named = [path for path in bench.task.controls if path.stem == str(program)]
+    if named and not program.exists():
+        return [_control(bench, named[0])]
+    files = sorted(program.glob("[!._]*.py")) if program.is_dir() else [program]
+    if not files:
+        raise HardcaseError(f"program={program} holds no .py file.")
+    return [
+        Subject(
+            bench=bench,
+            variant=str(file),
+            title=file.stem,
+            method=file.stem,
+            program=file.name,
+            source=read_source(file),
+        )
+        for file in files
+    ]
+
+
+def controls(subjects: Sequence[Subject]) -> list[Subject]:
+    """The classical heuristics of each task among `subjects` that has no handcrafted run there."""
+    covered = {each.bench.task.name for each in subjects if each.method == "handcrafted"}
+    benches: dict[str, Bench] = {}
+    for each in sorted(subjects, key=lambda each: -each.bench.budget.test_share):
+        benches.setdefault(each.bench.task.name, each.bench)
+    return [
+        _control(bench, path)
+        for name, bench in benches.items()
+        if name not in covered
+        for path in bench.task.controls
+    ]
+
+
+def _control(bench: Bench, path: Path) -> Subject:
+    return Subject(
+        bench=bench,
+        variant=f"{bench.task.name}/{path.stem}",
+        title=path.stem,
+        method="handcrafted",
+        backbone=NO_MODEL,
+        program=path.name,
+        source=read_source(path),
+    )
+
+
+def from_runs(runs: Sequence[tuple[stored.StoredRun, Bench]], archives: bool) -> list[Subject]:
+    """Each finished run's `best.py`, and with `archives` the rest. Classical programs each get a row."""
+    distinct = {(_variant(run), run.summary["seed"]): (run, bench) for run, bench in runs}
+    differences = _differences({variant: run for (variant, _), (run, _) in distinct.items()})
+    subjects = []
+    for (variant, seed), (run, bench) in distinct.items():
+        summary, edited = run.summary, run.edited()
+        classical = summary["method"] == "handcrafted"
+        members = [name for name in summary["files"] if name != stored.BEST]
+        for name in members if classical else [stored.BEST, *(members if archives else [])]:
+            own_row = name != stored.BEST and not classical
+            title = Path(name).stem if classical else summary["label"] or summary["method"]
+            notes = [*differences[variant], *([f"archive {members.index(name) + 1}"] if own_row else [])]
+            if name in edited:
+                log.warning(
+                    f"{run.folder / name} was edited after it was frozen, so it gets a row of its own."
+                )
+                notes.append(f"seed {seed}, edited")
+            title += f" ({', '.join(notes)})" if notes else ""
+            subjects.append(
+                Subject(
+                    bench=bench,
+                    variant=f"{variant}/{title}",
+                    title=title,
+                    method=summary["method"],
+                    llm=summary["llm"],
+                    backbone=summary["backbone"],
+                    seed=seed,
+                    program=Path(name).name,
+                    source=read_source(run.folder / name),
+                    run=run,
+                )
+            )
+    return subjects
+
+
+def _variant(run: stored.StoredRun) -> str:
+    return "{task}/{method}/{llm}-{hash}".format_map(run.summary)
+
+
+def _differences(runs: Mapping[str, stored.StoredRun]) -> dict[str, list[str]]:
+    """For each variant, the settings in which it differs from others on its task."""
+    settings = {variant: _settings(run) for variant, run in runs.items()}
+    values = defaultdict(set)
+    for own in settings.values():
+        for key, value in own.items():
+            values[key].add(value)
+    shown = {
+        variant: [f"{key[-1]}={value}" for key, value in own.items() if len(values[key]) > 1]
+        for variant, own in settings.items()
+    }
+    lookalikes = defaultdict(list)
+    for variant, run in runs.items():
+        lookalikes[variant.rpartition("-")[0], *shown[variant]].append((variant, run.summary["hash"]))
+    for alike in lookalikes.values():  # they differ in the contents of a starter, a prompt or a plug-in
+        for variant, digest in alike if len(alike) > 1 else []:
+            shown[variant].append(digest)
+    return shown
+
+
+def _settings(run: stored.StoredRun) -> dict[tuple[str, ...], str]:
+    """Keyed by the runs among which each can be compared, and then by its name."""
+    config, task = run.config, run.summary["task"]
+    sections = {"task": "", "method": run.summary["method"], "llm": run.summary["llm"]}
+    settings = {
+        (task, section, peers, name): value
+        for section, peers in sections.items()
+        for name, value in config[section].items()
+        if not any(word in name for word in _NOT_DIFFERENCES)
+    }
+    if run.summary["method"] != "handcrafted":
+        settings |= {
+            (task, "protocol"): config["protocol"]["name"],
+            (task, "candidates"): config["budget"]["candidates"],
+            (task, "time_limit"): config["time_limit"] or config["protocol"]["time_limits"]["train"],
+        }
+    return {key: str(value) for key, value in settings.items()}

@@ -1,0 +1,48 @@
+"""The environments on which a report replays its programs."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from hardcase.formats.files import read_instances
+from hardcase.formats.public import DataUnavailable, load_suite
+from hardcase.reports.subjects import Bench
+from hardcase.tasks.environment import Environment
+
+TestSplit = Literal["heldout", "transfer", "public"]
+
+OWN_INSTANCES = "instances"
+"""The split of the user's own files."""
+
+
+class TestSets:
+    def __init__(self, splits: Sequence[TestSplit], instances: Path | None, data_dir: Path | None) -> None:
+        self._splits, self._instances, self._data_dir = splits, instances, data_dir
+        self.unavailable: dict[str, str] = {}
+        """Why a public suite could not be had."""
+        self.of = cache(self._of)
+        self._read, self._load = cache(read_instances), cache(load_suite)
+
+    def _of(self, bench: Bench) -> dict[str, list[Environment]]:
+        task = bench.task
+        if self._instances:
+            return {OWN_INSTANCES: task.adopt(self._read(self._instances, task.problem.name))}
+        sets: dict[str, list[Environment]] = {
+            split: self._public(bench)
+            if split == "public"
+            else task.environments(split, bench.budget.test_share)
+            for split in self._splits
+        }
+        return {split: environments for split, environments in sets.items() if environments}
+
+    def _public(self, bench: Bench) -> list[Environment]:
+        instances = []
+        for suite in bench.task.suites:
+            try:
+                instances += [] if suite in self.unavailable else self._load(suite, self._data_dir)
+            except DataUnavailable as error:
+                self.unavailable[suite] = str(error)
+        if count := bench.budget.public_instances:
+            instances = sorted(instances, key=lambda named: named.instance.size)[:count]
+        return bench.task.adopt(instances)

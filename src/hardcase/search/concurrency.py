@@ -1,0 +1,19 @@
+"""Running effects side by side."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from typing import TypeVar, cast
+
+T = TypeVar("T")
+
+
+async def together(steps: Iterable[Awaitable[T]]) -> list[T]:
+    """The steps' results in the order given, whatever order they arrive in.
+
+    If one raises, the others still finish first, so that no reply under way is thrown away.
+    """
+    results = await asyncio.gather(*steps, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return cast(list[T], results)

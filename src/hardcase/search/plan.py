@@ -1,0 +1,133 @@
+"""Everything that a command says about its runs, checked before anything is paid for or written."""
+
+import dataclasses
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import hardcase
+from hardcase.errors import HardcaseError
+from hardcase.execution.program import Program, read_program
+from hardcase.execution.screening import STANDARD_MODULES
+from hardcase.llm.backbone import Backbone
+from hardcase.search.budget import Budget
+from hardcase.search.prompts import Prompts
+from hardcase.search.ranking import Ranking, Statistic
+from hardcase.seeds import digest
+from hardcase.settings import Count, CountOrZero, Level, Positive, settings
+from hardcase.tasks.task import Task
+
+_PACKAGE = Path(hardcase.__file__).parent
+
+
+@settings
+class MethodSettings:
+    """What the engine needs to know of any method. A method's own settings extend it."""
+
+    uses_backbone: ClassVar[bool] = True
+
+    name: str
+    ranking: Statistic = "objective"
+    q: Level = 0.9
+    archive: Count = 8
+    final_selection: CountOrZero = 0
+    """The size of the fresh batch on which the archive and the starter compete at the end. 0 is off."""
+    prompts: Path | None = None
+    """A folder whose templates replace those of the same name."""
+
+    def calls(self, candidates: int) -> float:
+        """About how many model calls a search of this length makes."""
+        return candidates if self.uses_backbone else 0
+
+
+@settings
+class TimeLimits:
+    """CPU seconds for one execution."""
+
+    train: Positive
+    heldout: Positive
+    transfer: Positive
+    public: Positive
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    task: Task[Any]
+    search: Callable[[Any, Any], Awaitable[None]]
+    method: MethodSettings
+    backbone: Backbone
+    budget: Budget
+    protocol: str
+    time_limits: TimeLimits
+    out: Path
+    racing: bool = True
+    label: str | None = None
+    reuse: Path | None = None
+    config: Mapping[str, Any]
+    """The resolved settings, as they are stored with each run."""
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        return Ranking(self.task, self.method.ranking, self.method.q)
+
+    @cached_property
+    def starter(self) -> Program | None:
+        if self.task.starter == "none":
+            return None
+        classical = self.task.starter == "classical"
+        return read_program(self.task.controls[0] if classical else Path(self.task.starter), self.task)
+
+    @cached_property
+    def prompts(self) -> Prompts:
+        module = Path(inspect.getfile(self.search))
+        folders = [module.parent / "prompts" / module.stem, _PACKAGE / "methods" / "prompts" / "shared"]
+        if replacements := self.method.prompts:
+            known = Prompts(folders).contents()
+            if not known.keys() & {path.name for path in replacements.glob("*.md")}:
+                raise HardcaseError(f"method.prompts={replacements} holds none of {', '.join(known)}.")
+            folders.insert(0, replacements)
+        return Prompts(
+            folders,
+            description=self.task.description,
+            function=self.task.function,
+            signature=self.task.interface.signature,
+            modules=("numpy", "scipy", *STANDARD_MODULES),
+            time_limit=self.time_limits.train,
+            ranking=self.ranking,
+            settings=self.method,
+        )
+
+    @cached_property
+    def hash(self) -> str:
+        """Covers all that changes results, by content, and nothing else."""
+        plug_ins = {Path(inspect.getfile(code)) for code in (self.search, type(self.task))}
+        return digest(
+            {**dataclasses.asdict(self.task), "starter": self.starter and self.starter.source},
+            {**dataclasses.asdict(self.method), "prompts": self.prompts.contents()},
+            [self.task.description, self.task.interface.signature],
+            sorted(path.read_text(encoding="utf-8") for path in plug_ins if _PACKAGE not in path.parents),
+            self.backbone.identity,
+            [self.protocol, dataclasses.asdict(self.time_limits)],
+            [
+                self.budget.candidates,
+                self.budget.train_share,
+                self.budget.test_share,
+                self.budget.public_instances,
+            ],
+        )[:10]
+
+    def backbone_title(self, went_without_advice: bool = False) -> str:
+        """How displays, tables and frozen files name the backbone."""
+        if self.backbone.is_model:
+            return self.backbone.name
+        if not self.method.uses_backbone:
+            return "no language model"
+        return f"mutator (no language model{', no advice' if went_without_advice else ''})"
+
+    @property
+    def folder(self) -> Path:
+        """Holds one `seed_<n>` for each run."""
+        return self.out / self.task.name / self.method.name / f"{self.backbone.name}-{self.hash}"

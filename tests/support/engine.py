@@ -1,0 +1,104 @@
+"""Runs the product in tests: as real commands, or in this process with workers that stay warm."""
+
+import asyncio
+import atexit
+import contextlib
+import csv
+import functools
+import os
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import hydra
+from omegaconf import OmegaConf
+
+from hardcase.cli import config as configuration
+from hardcase.cli import discover as discover_command
+from hardcase.cli import objects
+from hardcase.execution import confinement
+from hardcase.execution.job import Job
+from hardcase.execution.program import Program
+from hardcase.execution.workers import Workers
+from hardcase.search.discovery import Discovery, carry_out
+
+
+def choices(group):
+    """The options of a config group, so that a new one is tested at once."""
+    return sorted(path.stem for path in (configuration.FOLDER / group).glob("*.yaml"))
+
+
+def compose(*overrides):
+    configuration.register_resolvers()
+    with hydra.initialize_config_dir(str(configuration.FOLDER), version_base="1.3"):
+        return OmegaConf.to_container(hydra.compose("discover", list(overrides)), resolve=True)
+
+
+def make_task(name, *overrides):
+    return objects.task(compose(f"task={name}", "budget=paper", *overrides)["task"])
+
+
+def make_plan(out, *overrides):
+    """The budget is `smoke` unless an override names another."""
+    budget = [] if any(each.startswith("budget=") for each in overrides) else ["budget=smoke"]
+    config = compose(*budget, f"out='{out}'", *overrides)
+    return discover_command.make_plan(config, objects.options(discover_command.Options, config))
+
+
+def served_by(server):
+    """The overrides that make a `ModelServer` the backbone."""
+    return "llm=compatible", f"llm.api_base={server.url}", "llm.model=scripted"
+
+
+@functools.cache
+def warm():
+    """One event loop and one pair of workers for the whole test process."""
+    stack = contextlib.ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(asyncio.Runner()), stack.enter_context(Workers(2, not confinement.missing()))
+
+
+def discover(out, *overrides, seed=0):
+    """One run, in this process. Gives its `Discovery`, with `folder`, `state`, `reason` and `summary`."""
+    discovery = Discovery(make_plan(out, *overrides), seed)
+    runner, workers = warm()
+    runner.run(carry_out([discovery], workers))
+    return discovery
+
+
+def execute(task, source, environments, time_limit=5, **options):
+    """A program's outcomes, through a worker and the sandbox."""
+    runner, workers = warm()
+    return runner.run(
+        workers.run(Job(task, Program.parse(source, task), environments, time_limit, **options))
+    )
+
+
+def command(name, *arguments):
+    return [str(Path(sys.executable).with_name(name)), *map(str, arguments)]
+
+
+def shell(name, *arguments, cwd, env=None):
+    """`discover` or `evaluate` as a user runs it. Nothing can be downloaded."""
+    env = {**os.environ, "HARDCASE_DATA_URL": "http://127.0.0.1:9", **(env or {})}
+    return subprocess.run(
+        command(name, *arguments), cwd=cwd, env=env, capture_output=True, text=True, timeout=300
+    )
+
+
+def journal(folder, query):
+    with contextlib.closing(sqlite3.connect(folder / "journal.sqlite")) as db:
+        db.row_factory = sqlite3.Row
+        return [dict(row) for row in db.execute(query)]
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def result(folder):
+    """All of a run that must repeat: its frozen programs, and their losses without the timings."""
+    programs = {str(path.relative_to(folder)): path.read_text() for path in sorted(folder.rglob("*.py"))}
+    return programs, [{**row, "seconds": None} for row in read_csv(folder / "losses.csv")]
