@@ -4,7 +4,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from hardcase.errors import HardcaseError
@@ -49,19 +49,20 @@ def _is_intact(folder: Path, file: File) -> bool:
 def _download_all(suite: str, missing: Sequence[File], folder: Path) -> None:
     base = (os.environ.get("HARDCASE_DATA_URL") or BASE_URL).rstrip("/")
     logging.getLogger("hardcase").info("Downloading %d files of %s to %s.", len(missing), suite, folder)
-    pool = ThreadPoolExecutor(CONNECTIONS)
-    try:
-        downloads = {pool.submit(_download, base, file, folder): file for file in missing}
-        for download in as_completed(downloads):
-            if cause := download.result():
-                file = downloads[download]
-                raise DataUnavailable(
-                    f"{suite} needs {folder / file.path}, which could not be downloaded: {cause}.\n"
-                    "Run again with a network and a writable data_dir, point data_dir at a copy of the "
-                    "files, or set HARDCASE_DATA_URL to a mirror."
-                )
-    finally:
-        pool.shutdown(cancel_futures=True)
+    failures: list[str] = []
+
+    def attempt(file: File) -> None:
+        if not failures and (cause := _download(base, file, folder)):
+            failures.append(f"{folder / file.path}, which could not be downloaded: {cause}")
+
+    with ThreadPoolExecutor(CONNECTIONS) as pool:
+        list(pool.map(attempt, missing))
+    if failures:
+        raise DataUnavailable(
+            f"{suite} needs {failures[0]}.\n"
+            "Run again with a network and a writable data_dir, point data_dir at a copy of the files, "
+            "or set HARDCASE_DATA_URL to a mirror."
+        )
 
 
 def _download(base: str, file: File, folder: Path) -> str | None:
@@ -77,9 +78,9 @@ def _download(base: str, file: File, folder: Path) -> str | None:
         )
         # A temporary file is private, but a data folder may be shared.
         target.chmod(target.parent.stat().st_mode & 0o666)
-    except requests.HTTPError as error:
-        return f"{url} answered {error.response.status_code}"
     except requests.RequestException as error:
+        if error.response is not None:
+            return f"{url} answered {error.response.status_code}"
         return f"no answer from {url} ({type(error).__name__})"
     except OSError as error:
         return f"the folder cannot be written to ({error.strerror or 'Permission denied'})"

@@ -13,7 +13,7 @@ from hardcase.formats import binpack, catalogue, flowshop, knapsack, records, ro
 from hardcase.formats.text import Line, Unsupported, lines_of, require_at_most
 from hardcase.problems.problem import Named, require
 
-MAX_BYTES = 128 * 2**20
+MAX_BYTES = 64 * 2**20
 MAX_LINES = 5_000_000
 
 READERS: dict[str, tuple[Callable[[list[Line]], list[Named[Any]]], Callable[[records.Record], Any]]] = {
@@ -105,7 +105,7 @@ def _read_file(path: Path, problem: str) -> list[Named[Any]]:
         if known:
             named.append(known[0].named(found.instance))
         elif len(instances) == 1:
-            named.append(replace(found, name=path.stem, family=path.absolute().parent.name))
+            named.append(replace(found, name=path.stem, family=path.parent.resolve().name))
         else:
             named.append(replace(found, name=found.name or f"{path.stem}-{index}", family=path.stem))
     return named

@@ -23,8 +23,10 @@ def read_knapsack(lines: list[Line]) -> list[Named[Knapsack]]:
 
 def read_mkp(lines: list[Line]) -> list[Named[Cargo]]:
     """A count; then for each instance `n m optimum`, profits, `m` rows of weights and capacities."""
+    if len(lines[0].words) == 2:
+        raise lines[0].unexpected("the number of instances, or `n m optimum`")
     stream = numbers(lines)
-    count, at = (count_of(stream[0], "instances"), 1) if len(lines[0].words) == 1 else (1, 0)
+    count, at = (1, 0) if len(lines[0].words) == 3 else (count_of(stream[0], "instances"), 1)
     instances: list[Named[Cargo]] = []
     while at < len(stream) and len(instances) < count:
         noun = f"numbers for instance {len(instances) + 1}"
@@ -38,7 +40,7 @@ def read_mkp(lines: list[Line]) -> list[Named[Cargo]]:
         instances.append(found(cargo, best_known=stream[at + 2]))
         at += 3 + length
     require_count(len(instances), count, "instances")
-    require(at == len(stream), f"{len(stream) - at} numbers are left over after instance {count}")
+    require(at == len(stream), f"there are numbers left over after instance {count}")
     return instances
 
 

@@ -14,7 +14,7 @@ from hardcase.problems.sites import MAX_NODES, Metric, Sites
 from hardcase.problems.tsp import Cities
 from hardcase.problems.vrptw import TimedDeliveries
 
-UNROUNDED = re.compile(r"CMT\d+|Golden_\d+|Li_\d+|tai\d+[a-d]?")
+UNROUNDED = re.compile(r"CMT\d+|Golden_\d+|Li_\d+|Tai\d+[a-d]?", re.IGNORECASE)
 """CVRPLIB's sets whose values are for unrounded distances, although their files say EUC_2D."""
 
 # The fleet is free, and a service time binds only together with a limit on time.
@@ -80,10 +80,22 @@ def _solomon(lines: list[Line]) -> TimedDeliveries:
     ):
         if label != expected:
             raise line.unexpected(f"customer {expected}")
+    _require_complete(lines[0].text, len(rows) - 1)
     coords = rows[:, 1:3].copy()
     require_room_to_round(coords)
     deliveries = Deliveries(Sites(coords, "tenths"), *whole_loads(rows[:, 3], capacity))
     return TimedDeliveries(deliveries, rows[:, 6].copy(), rows[:, 4:6].copy())
+
+
+def _require_complete(name: str, customers: int) -> None:
+    """The layout has no count, but Solomon's names and Gehring and Homberger's imply one."""
+    if public := re.fullmatch(r"(?:C|R|RC)[12](?:\d\d|_(10|[2468])_?\d+)", name, re.IGNORECASE):
+        sizes = [100 * int(public[1])] if public[1] else [25, 50, 100]
+        require(
+            customers in sizes,
+            f"{name} has {' or '.join(map(str, sizes))} customers, not {customers} (is the file cut short?); "
+            "if you shortened it, give it another name on its first line",
+        )
 
 
 def _after(lines: list[Line], heading: str) -> list[Line]:

@@ -3,6 +3,7 @@
 A reader raises `ValueError` with the cause, and its caller adds the file's name.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from hardcase.problems.problem import Instance, Named, require
 
 MAX_MAGNITUDE = 1e12  # a million such numbers still add up within 64 bits
 MAX_DECIMALS = 6
+
+NUMERIC = re.compile(r"[-+]?\.?\d")
 
 
 class Unsupported(ValueError):
@@ -30,7 +33,8 @@ class Line(NamedTuple):
 
     @property
     def is_numeric(self) -> bool:
-        return is_number(self.text.split(maxsplit=1)[0])
+        """Whether it starts like a number."""
+        return bool(NUMERIC.match(self.text))
 
     def fault(self, cause: str) -> ValueError:
         return ValueError(f"line {self.number}: {cause}")
@@ -84,14 +88,14 @@ def table(lines: Sequence[Line], width: int) -> Floats:
 
 
 def split_cells(lines: Iterable[Line]) -> list[Line]:
-    """Rows of a CSV file as rows of words. A decimal comma or an empty cell leaves a row as it is."""
+    """CSV rows as words. A row with a decimal comma or a gap keeps its separators, and so fails later."""
     split = []
     for line in lines:
         separator = ";" if ";" in line.text else ","
-        cells = line.text.rstrip(separator).split(separator)
-        if cells != [""]:
+        if text := line.text.replace('"', "").rstrip(f"{separator} \t").strip():
+            cells = text.split(separator)
             is_row = all(len(cell.split()) == 1 for cell in cells)
-            split.append(Line(line.number, " ".join(cells)) if is_row else line)
+            split.append(Line(line.number, " ".join(cells) if is_row else text))
     return split
 
 

@@ -23,7 +23,13 @@ from hardcase.problems.sites import MAX_NODES, Metric, Sites
 
 KEYWORD = re.compile(r"([A-Za-z][A-Za-z0-9_]*)\s*(:?)\s*(.*)")
 
-METRICS: dict[str, Metric] = {"EUC_2D": "round", "CEIL_2D": "ceil", "ATT": "att", "GEO": "geo"}
+METRICS: dict[str, Metric] = {
+    "EUC_2D": "round",
+    "CEIL_2D": "ceil",
+    "ATT": "att",
+    "GEO": "geo",
+    "EXACT_2D": "exact",
+}
 NORMS = {"EUC": "euclidean", "MAN": "cityblock", "MAX": "chebyshev"}
 MOTOR_SPEEDS = {"XRAY1": (1.0, 1.0, 1.0), "XRAY2": (1.25, 1.5, 1.15)}
 COMPUTED = ("MAN_2D", "MAX_2D", "EUC_3D", "MAN_3D", "MAX_3D", *MOTOR_SPEEDS)
