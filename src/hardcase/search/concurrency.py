@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Iterable
 from typing import TypeVar, cast
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 async def together(steps: Iterable[Awaitable[T]]) -> list[T]:
@@ -17,3 +18,9 @@ async def together(steps: Iterable[Awaitable[T]]) -> list[T]:
         if isinstance(result, BaseException):
             raise result
     return cast(list[T], results)
+
+
+async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+    """`together` for two steps of different types."""
+    steps: list[Awaitable[object]] = [first, second]
+    return cast(tuple[T, U], tuple(await together(steps)))

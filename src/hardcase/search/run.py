@@ -110,6 +110,7 @@ class Run:
         role: str = "generator",
         temperature: float | None = None,
         model: str | None = None,
+        extract: Callable[[str, str, str], str] = extract_code,
     ) -> Candidate:
         """Fills a slot with the backbone's program, or with its failure to give one."""
         for attempt in range(1 + RETRIES):
@@ -127,7 +128,7 @@ class Run:
                 model=model,
             )
             reply = await self._caller.ask(address, request, self.generation, slot)
-            code = partial(extract_code, reply.text, self.task.function, reply.finish_reason)
+            code = partial(extract, reply.text, self.task.function, reply.finish_reason)
             candidate = self._fill(slot, operator or intent, parents, code, extract_idea(reply.text))
             if not candidate.fault or candidate.fault.status == "forbidden":
                 break

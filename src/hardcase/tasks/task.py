@@ -105,6 +105,11 @@ class Task(Generic[Instance]):
     # The function to write
 
     @property
+    def black_box(self) -> bool:
+        """Whether prompts keep the problem secret."""
+        return self.name.endswith("_black_box")
+
+    @property
     def interface(self) -> Interface:
         return _interface(self.controls[0], self.function)
 
