@@ -1,0 +1,1 @@
+"""Ant colony optimisation: the program gives the desirability of each choice, and ants do the search."""
