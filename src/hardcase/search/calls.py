@@ -1,11 +1,13 @@
 """Requests to the backbone, answered from the journal where it can, and otherwise within the caps."""
 
+import asyncio
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hardcase.errors import HardcaseError
-from hardcase.llm.backbone import Backbone, Reply, Request, Spend
+from hardcase.llm.backbone import Backbone, Message, Reply, Request, Spend
+from hardcase.llm.embeddings import Embedder, Vector, unpack
 from hardcase.search.budget import Clock, Ledger
 from hardcase.search.journal import Journal
 from hardcase.seeds import digest
@@ -19,12 +21,18 @@ class Caller:
     clock: Clock
     reusable: Mapping[str, Reply]
     """Another run's replies, by the digest of their request."""
+    _vectors: dict[tuple[Embedder, str], asyncio.Task[Vector]] = field(default_factory=dict)
 
     async def ask(
-        self, address: Sequence[object], request: Request, generation: int, candidate: int | None = None
+        self,
+        address: Sequence[object],
+        request: Request,
+        generation: int,
+        candidate: int | None = None,
+        embedder: Embedder | None = None,
     ) -> Reply:
-        where = json.dumps(address)
-        asked = digest(self.backbone.identity, vars(request))
+        where, model = json.dumps(address), embedder or self.backbone
+        asked = digest(model.identity, vars(request))
         if known := self.journal.reply_at(where):
             if known[0] != asked:
                 raise HardcaseError(
@@ -38,12 +46,28 @@ class Caller:
             return reply
         meter = _Meter(self, where)
         try:
-            reply = await self.backbone.answer(request, meter)
+            reply = await model.answer(request, meter)
             self.journal.settle(place, request, reply, meter.reservation)
             meter.close(Spend(1, reply.prompt_tokens + reply.completion_tokens, reply.usd or 0.0))
         finally:
             meter.forfeit()
         return reply
+
+    def embed(self, embedder: Embedder, text: str, generation: int) -> asyncio.Task[Vector]:
+        """A text is its own address, so it is embedded once in a run."""
+        if (embedder, text) not in self._vectors:
+            self._vectors[embedder, text] = asyncio.create_task(self._embed(embedder, text, generation))
+        return self._vectors[embedder, text]
+
+    async def _embed(self, embedder: Embedder, text: str, generation: int) -> Vector:
+        request = Request(role="embedding", messages=(Message("user", text),), seed=0)
+        asked = digest(embedder.identity, vars(request))
+        if not embedder.is_local:
+            return unpack(await self.ask(("embedding", asked), request, generation, embedder=embedder))
+        if not (reply := self.journal.local_embedding(asked)):
+            reply = self.reusable.get(asked) or await embedder.answer(request, _Meter(self, asked))
+            self.journal.put_local_embedding(asked, reply)
+        return unpack(reply)
 
 
 @dataclass

@@ -27,6 +27,8 @@ def freeze(
             earlier.unlink()
     for name, text in texts.items():
         stored.write_text(folder / name, text)
+    for name, contents in run.attachments.items():
+        stored.write_text(folder / name, contents())
     about = plan.task.name, plan.method.name, plan.backbone.name, run.seed
     rows = (
         (*about, Path(name).name, "train", *execution.cells())

@@ -29,6 +29,7 @@ CREATE TABLE outcomes (
 CREATE TABLE generations (
     generation INTEGER PRIMARY KEY, candidates INTEGER, leader INTEGER, best REAL, mean REAL,
     population TEXT, notes TEXT);
+CREATE TABLE local_embeddings (digest TEXT PRIMARY KEY, reply TEXT, seconds REAL);
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT);
 """
 _REPLY = "reply, finish_reason, prompt_tokens, completion_tokens, usd, seconds, dropped"
@@ -88,6 +89,15 @@ class Journal:
                 *(json.dumps(reply.dropped), reservation is None),
             )
             self._db.execute("DELETE FROM reservations WHERE id = ?", (reservation,))
+
+    def local_embedding(self, digest: str) -> Reply | None:
+        """These are kept apart from the calls, since they are free and count against no cap."""
+        row = self._db.execute("SELECT reply FROM local_embeddings WHERE digest = ?", (digest,)).fetchone()
+        return row and Reply(row[0])
+
+    def put_local_embedding(self, digest: str, reply: Reply) -> None:
+        """It is committed with the first request that depends on it, if not before."""
+        self._insert("local_embeddings", digest, reply.text, reply.seconds)
 
     @property
     def accounts(self) -> "Accounts":
@@ -160,7 +170,9 @@ class Accounts:
         rows = self._db.execute(
             "SELECT role, count(*), sum(prompt_tokens), sum(completion_tokens),"
             " CASE WHEN count(usd) = count(*) THEN round(sum(usd), 9) END,"
-            " round(sum(seconds), 3), sum(reused) FROM calls GROUP BY role ORDER BY role"
+            " round(sum(seconds), 3), sum(reused) FROM calls GROUP BY role"
+            " UNION ALL SELECT 'embedding', 0, 0, 0, 0.0, round(sum(seconds), 3), 0"
+            " FROM local_embeddings GROUP BY NULL ORDER BY 1"
         )
         return {role: dict(zip(names, row, strict=True)) for role, *row in rows}
 
@@ -195,7 +207,9 @@ def charged(folder: Path) -> Spend:
 
 def replies_by_digest(folder: Path) -> dict[str, Reply]:
     with reading(folder) as db:
-        return {row[0]: _reply(row[1:]) for row in db.execute(f"SELECT digest, {_REPLY} FROM calls")}
+        replies = {row[0]: _reply(row[1:]) for row in db.execute(f"SELECT digest, {_REPLY} FROM calls")}
+        vectors = db.execute("SELECT digest, reply FROM local_embeddings")
+        return replies | {asked: Reply(vector) for asked, vector in vectors}
 
 
 def _create(path: Path) -> None:

@@ -38,6 +38,11 @@ class MethodSettings:
     prompts: Path | None = None
     """A folder whose templates replace those of the same name."""
 
+    @property
+    def identity(self) -> dict[str, object]:
+        """What goes into the run's hash. A setting that names a file is to be replaced by its contents."""
+        return dataclasses.asdict(self)
+
     def calls(self, candidates: int) -> float:
         """About how many model calls a search of this length makes."""
         return candidates if self.uses_backbone else 0
@@ -106,7 +111,7 @@ class Plan:
         plug_ins = {Path(inspect.getfile(code)) for code in (self.search, type(self.task))}
         return digest(
             {**dataclasses.asdict(self.task), "starter": self.starter and self.starter.source},
-            {**dataclasses.asdict(self.method), "prompts": self.prompts.contents()},
+            {**self.method.identity, "prompts": self.prompts.contents()},
             [self.task.description, self.task.interface.signature],
             sorted(path.read_text(encoding="utf-8") for path in plug_ins if _PACKAGE not in path.parents),
             self.backbone.identity,

@@ -20,6 +20,7 @@ from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.job import Outcome
 from hardcase.execution.program import Program
 from hardcase.llm.backbone import Intent, Request
+from hardcase.llm.embeddings import Embedder, Vector
 from hardcase.llm.replies import extract_code, extract_idea, final_words
 from hardcase.search import tails
 from hardcase.search.archive import Archive
@@ -49,6 +50,8 @@ class Run:
         self.unusable: Counter[str] = Counter()
         """Replies that could not be used, by role."""
         self.went_without_advice = False
+        self.attachments: dict[str, Callable[[], str]] = {}
+        """A method's own files, by name. They are written with the frozen programs, after a stop too."""
         self._caller, self._scorer, self._on_generation = caller, scorer, on_generation
         self._taken = 0
         self._starter: list[Candidate] = []
@@ -177,6 +180,11 @@ class Run:
         if advice is None:
             self.unusable[role] += 1
         return advice
+
+    async def embed(self, embedder: Embedder, texts: Sequence[str]) -> list[Vector]:
+        vectors = [self._caller.embed(embedder, text, self.generation) for text in texts]
+        await together(vector for vector in vectors if not vector.done())
+        return [vector.result() for vector in vectors]
 
     # Scoring
 
