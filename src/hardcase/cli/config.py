@@ -24,6 +24,7 @@ def register_resolvers() -> None:
 
     OmegaConf.register_new_resolver("by_budget", picker("budget"), replace=True)
     OmegaConf.register_new_resolver("by_protocol", picker("protocol"), replace=True)
+    OmegaConf.register_new_resolver("by_task", picker("task"), replace=True)
     OmegaConf.register_new_resolver("choices", _choices, replace=True)
 
 
