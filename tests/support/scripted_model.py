@@ -89,3 +89,16 @@ def _flash_reflection(prompt, dice):
 def _named_constants(prompt, dice):
     source = re.sub(r"(?<![\w.])\d+\.\d+(?![\w.])", "WEIGHT", programs_in(prompt)[-1], count=1)
     return f'```python\nWEIGHT = 1.0\n{source}\n```\n```json\n{{"WEIGHT": [0.1, 2.0]}}\n```'
+
+
+# RoCo
+
+
+@advises("<ref>your reflection")
+def _critique(prompt, dice):
+    return f"<ref>{remark(dice)}</ref>\n<ans>{remark(dice)}</ans>"
+
+
+@advises("<ans>your hints")
+def _long_term_reflection(prompt, dice):
+    return f"<ans>{remark(dice)}</ans>"
