@@ -44,6 +44,11 @@ def beta(rng: np.random.Generator, size: int) -> Packing:
     return _rounded(CAPACITY * rng.beta(1.2, 3.5, size))
 
 
+def weibull(rng: np.random.Generator | np.random.RandomState, size: int, capacity: int = CAPACITY) -> Packing:
+    """The sizes are the same whatever the capacity, as in the field's code."""
+    return Packing(_rounded(45 * rng.weibull(3, size)).items, capacity)
+
+
 def _rounded(sizes: Floats) -> Packing:
     return Packing(np.clip(np.rint(sizes), 1, CAPACITY).astype(np.int64), CAPACITY)
 

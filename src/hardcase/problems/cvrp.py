@@ -61,7 +61,15 @@ def _with_demands(rng: np.random.Generator, customers: Floats) -> Deliveries:
     return Deliveries(Sites(np.vstack([rng.random(2), customers])), np.r_[0, demands], capacity)
 
 
-def with_fixed_capacity(rng: np.random.Generator, coords: Floats) -> Deliveries:
+def fixed_capacity_uniform(rng: np.random.Generator, size: int) -> Deliveries:
+    return _with_fixed_capacity(rng, rng.random((size + 1, 2)))
+
+
+def fixed_capacity_clustered(rng: np.random.Generator, size: int) -> Deliveries:
+    return _with_fixed_capacity(rng, clustered_points(rng, size + 1))
+
+
+def _with_fixed_capacity(rng: np.random.Generator, coords: Floats) -> Deliveries:
     """Demands and capacity as in the field's constructive tasks. The first point is the depot."""
     return Deliveries(Sites(coords), np.r_[0, rng.integers(1, 10, len(coords) - 1)], FIELD_CAPACITY)
 

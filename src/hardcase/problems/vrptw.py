@@ -48,15 +48,15 @@ class TimedDeliveries:
 
 
 def uniform(rng: np.random.Generator, size: int) -> TimedDeliveries:
-    return _with_windows(rng, cvrp.with_fixed_capacity(rng, rng.random((size + 1, 2))), 0.15, 0.2)
+    return _with_windows(rng, cvrp.fixed_capacity_uniform(rng, size), 0.15, 0.2)
 
 
 def clustered(rng: np.random.Generator, size: int) -> TimedDeliveries:
-    return _with_windows(rng, cvrp.with_fixed_capacity(rng, cvrp.clustered_points(rng, size + 1)), 0.15, 0.2)
+    return _with_windows(rng, cvrp.fixed_capacity_clustered(rng, size), 0.15, 0.2)
 
 
 def wide(rng: np.random.Generator, size: int) -> TimedDeliveries:
-    return _with_windows(rng, cvrp.with_fixed_capacity(rng, rng.random((size + 1, 2))), 0.5, 1.5)
+    return _with_windows(rng, cvrp.fixed_capacity_uniform(rng, size), 0.5, 1.5)
 
 
 def field(rng: np.random.RandomState, size: int) -> TimedDeliveries:

@@ -1,10 +1,18 @@
-"""Online bin packing on the three item distributions of CVaR-RMD."""
+"""Online bin packing, on the three item distributions of CVaR-RMD and on the field's Weibull streams."""
+
+import math
+from collections.abc import Callable
+from functools import partial
 
 from hardcase.arrays import Ints
 from hardcase.problems import binpack
 from hardcase.settings import settings
+from hardcase.tasks.environment import Environment, Split
+from hardcase.tasks.field import FieldTask, Stream, blocks
 from hardcase.tasks.shells.online import pack
 from hardcase.tasks.task import Task, programs
+
+CAPACITIES = {"weibull_c100": 100, "weibull_c500": 500}
 
 
 @settings
@@ -27,3 +35,32 @@ class OnlinePacking(Task[binpack.Packing]):
 
     def arrivals(self, instance: binpack.Packing) -> Ints:
         return instance.items
+
+
+@settings
+class WeibullPacking(FieldTask[binpack.Packing], OnlinePacking):
+    generators = {family: partial(binpack.weibull, capacity=size) for family, size in CAPACITIES.items()}
+    field_draw = staticmethod(binpack.weibull)
+    streams = (Stream(1234, blocks("train", (5000, 1000), 1)),)
+    controls = programs("binpack", "best_fit", "first_fit", "sum_of_squares")
+
+    def reference(self, instance: binpack.Packing) -> float:
+        return float(math.ceil(binpack.continuous_bound(instance)))
+
+    def fitness(self, objective: float, reference: float) -> float:
+        """The excess, so that long streams and small bins do not outweigh the others."""
+        return self.gap(objective, reference)
+
+    def sets(self, split: Split) -> list[list[Environment]]:
+        """Each family packs the same streams."""
+        groups = super().sets(split)
+        return [[_in_family(each, family) for each in group] for family in self.families for group in groups]
+
+
+def _in_family(environment: Environment, family: str) -> Environment:
+    assert environment.build
+    return environment._replace(family=family, build=partial(_resized, environment.build, CAPACITIES[family]))
+
+
+def _resized(build: Callable[[], binpack.Packing], capacity: int) -> binpack.Packing:
+    return binpack.Packing(build().items, capacity)

@@ -39,8 +39,8 @@ def blocks(part: Part, scales: tuple[int, ...], length: int) -> tuple[Block, ...
 class FieldTask(Task[Instance]):
     """The first of `generators` names the family of the fixed sets."""
 
-    field_draw: ClassVar[Draw]
-    """Draws one instance as the field's script does."""
+    field_draw: ClassVar[Callable[..., Any]]
+    """A `Draw`: gives one instance as the field's script does."""
     streams: ClassVar[tuple[Stream, ...]]
 
     train_scales: Scales

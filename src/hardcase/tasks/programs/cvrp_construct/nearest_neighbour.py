@@ -1,0 +1,25 @@
+"""Nearest neighbour: the closest customer that fits."""
+
+import numpy as np
+
+
+def select_next_node(
+    current_node: int,
+    depot: int,
+    unvisited_nodes: np.ndarray,
+    rest_capacity: int,
+    demands: np.ndarray,
+    distance_matrix: np.ndarray,
+) -> int:
+    """Choose the vehicle's next stop.
+
+    current_node: where the vehicle is.
+    depot: the depot's node, 0.
+    unvisited_nodes: shape (k,), integers, ascending: the unvisited customers whose demand fits.
+    rest_capacity: what the vehicle can still carry.
+    demands: shape (n,), integers. The depot's is 0.
+    distance_matrix: shape (n, n), for points in the unit square.
+    Returns one of unvisited_nodes or, unless the vehicle is there already, the depot.
+    """
+    scores = distance_matrix[current_node, unvisited_nodes]
+    return unvisited_nodes[scores.argmin()]
