@@ -21,15 +21,15 @@ INTENTS: dict[str, Intent] = {
 }
 
 
-async def first_population(run: Run, initial: int, size: int) -> list[Candidate]:
+async def first_population(run: Run, initial: int, size: int, role: str = "generator") -> list[Candidate]:
     """The best `size` of `initial` candidates: the starter, and the rest by i1."""
     founders = await run.starter()
-    founders += await together(invent(run, slot) for slot in run.take(initial - len(founders)))
+    founders += await together(invent(run, slot, role) for slot in run.take(initial - len(founders)))
     return survivors(founders, size)
 
 
-def invent(run: Run, slot: int) -> Awaitable[Candidate]:
-    return breed(run, slot, run.prompt("eoh_i1"), intent=INTENTS["i1"], operator="i1")
+def invent(run: Run, slot: int, role: str = "generator") -> Awaitable[Candidate]:
+    return breed(run, slot, run.prompt("eoh_i1"), intent=INTENTS["i1"], operator="i1", role=role)
 
 
 def apply(
