@@ -31,13 +31,15 @@ def run(config: dict[str, Any]) -> None:
     plan = make_plan(config, options)
     discoveries = [Discovery(plan, seed) for seed in parse_seeds(options.seed)]
     console.show_logs()
-    progress.announce(discoveries, options.dry_run)
     if options.dry_run:
+        progress.announce(discoveries, dry_run=True)
         return
     if any(each.state != "skipped" for each in discoveries):
         plan.backbone.check(usd_capped=bool(plan.budget.usd or plan.budget.total_usd))
-    with options.start_workers(trusted=not plan.backbone.is_model) as workers, progress.live(discoveries):
-        objects.run_to_end(carry_out(discoveries, workers))
+    with options.start_workers(trusted=not plan.backbone.is_model) as workers:
+        progress.announce(discoveries, dry_run=False)
+        with progress.live(discoveries):
+            objects.run_to_end(carry_out(discoveries, workers))
     progress.conclude(discoveries, options.data_dir)
     if reasons := dict.fromkeys(each.reason for each in discoveries if each.state == "stopped"):
         raise HardcaseError("\n".join(list(reasons)[:3]))

@@ -14,6 +14,7 @@ from typing import Literal
 
 import numpy as np
 
+from hardcase.arrays import Floats
 from hardcase.llm.backbone import Intent
 from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import together
@@ -91,9 +92,9 @@ def mutate(run: Run, slot: int, population: list[Candidate], settings: Settings)
     if not population:
         return from_scratch(run, slot)
     rng, pool = run.rng("parents", slot), population[: settings.parents]
-    weights = np.exp(-np.arange(len(pool)) / settings.tau) + 1e-300
     count = min(max(settings.exemplars, 1), len(pool))
-    parents = [pool[rank] for rank in sorted(rng.choice(len(pool), count, False, weights / weights.sum()))]
+    ranks = rng.choice(len(pool), count, replace=False, p=rank_weights(len(pool), settings.tau))
+    parents = [pool[rank] for rank in sorted(ranks)]
     summaries = [Summary.of(parent.record, settings.q) for parent in parents]
     if settings.exemplars:
         prompt = run.prompt("exemplars", exemplars=zip(parents, summaries, strict=True))
@@ -103,6 +104,11 @@ def mutate(run: Run, slot: int, population: list[Candidate], settings: Settings)
     prompt = run.prompt("mutate", parent=parents[0], summary=summaries[0], tail=tail)
     intent = _INTENTS[rng.integers(len(_INTENTS))]
     return run.write(slot, prompt, intent=intent, parents=parents, operator="mutation")
+
+
+def rank_weights(count: int, tau: float) -> Floats:
+    weights = np.exp(-np.arange(count) / tau) + 1e-300  # a tiny tau must still leave a second exemplar
+    return weights / float(weights.sum())
 
 
 def next_batch(
