@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 
 import pytest
@@ -10,3 +11,13 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the public instances and oracles in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_server(monkeypatch):
+    """Points downloads at a loopback port that is ours, and on which nothing listens."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("HARDCASE_DATA_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield

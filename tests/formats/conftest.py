@@ -1,18 +1,6 @@
-import socket
-
 import pytest
 
 from hardcase.formats.files import read_instances
-
-
-@pytest.fixture(autouse=True)
-def no_server(monkeypatch):
-    """Points downloads at a loopback port that is ours, and on which nothing listens."""
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("HARDCASE_DATA_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield
 
 
 @pytest.fixture

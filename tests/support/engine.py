@@ -80,8 +80,8 @@ def command(name, *arguments):
 
 
 def shell(name, *arguments, cwd, env=None):
-    """`discover` or `evaluate` as a user runs it. Nothing can be downloaded."""
-    env = {**os.environ, "HARDCASE_DATA_URL": "http://127.0.0.1:9", **(env or {})}
+    """`discover` or `evaluate` as a user runs it."""
+    env = {**os.environ, **(env or {})}
     return subprocess.run(
         command(name, *arguments), cwd=cwd, env=env, capture_output=True, text=True, timeout=300
     )
