@@ -1,7 +1,6 @@
 """The compiled colonies against the plain ones, choice by choice."""
 
 from collections import Counter
-from itertools import permutations
 
 import numpy as np
 import pytest
@@ -118,19 +117,58 @@ def test_a_rounded_metric_follows_the_plain_rules(name):
     assert stats.kstest(quantiles, "uniform").pvalue > 1e-3
 
 
-@pytest.mark.parametrize("unit", [1e-9, 1.0, np.finfo(float).max / 10])
-def test_whole_tours_come_as_often_as_their_exact_probability(unit):
-    size, ants = 6, 200_000
-    eta = np.random.default_rng(6).integers(2, 10, (size, size)).astype(float)
-    colony = colonies.TourColony(tsp.uniform(np.random.default_rng(0), size), eta * unit, ants, 0)
+def test_the_bonus_counts_in_every_block():
+    """The items' weights rise with their size, from far below the bonus to ten times it."""
+    packing = draws.uniform_packing(np.random.default_rng(4), 200)
+    eta = np.tile(10 ** (packing.items / 20 - 9), (200, 1))
+    assert stats.kstest(follow("binpack", packing, eta, 80, 1), "uniform").pvalue > 1e-3
+
+
+def all_paths(name, instance, eta):
+    """The exact probability of every sequence of choices that a plain ant can make."""
+    found, prefixes = {}, [((), 1.0)]
+    while prefixes:
+        prefix, probability = prefixes.pop()
+        made = []
+
+        def choose(options, tau, eta, prefix=prefix, made=made):
+            nonlocal probability
+            if len(made) < len(prefix):
+                made.append(prefix[len(made)])
+            else:
+                branches = zip(options, probability * plain.probabilities(tau, eta), strict=True)
+                (choice, probability), *others = branches
+                prefixes.extend(((*made, other), share) for other, share in others)
+                made.append(choice)
+            return made[-1]
+
+        plain.iterate(name, instance, np.ones_like(eta), eta, [choose])
+        found[tuple(made)] = probability
+    return found
+
+
+SIX = Sites(np.random.default_rng(0).random((6, 2)))
+SMALL = {
+    "tsp": tsp.Cities(SIX),
+    "cvrp": Deliveries(Sites(SIX.coords[:5]), np.array([0, 3, 1, 2, 2]), 4),
+    "op": op.Prizes(SIX, np.ones(6), 2.2),
+    "mkp": mkp.Cargo(np.ones(6), SIX.coords, np.array([1.8, 1.8])),
+    "binpack": Packing(np.array([5, 2, 4, 3, 2]), 8),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), [*((name, 1) for name in CASES), ("tsp", 1e-9), ("tsp", np.finfo(float).max / 10)]
+)
+def test_whole_paths_come_as_often_as_their_exact_probability(name, unit):
+    size, ants = SMALL[name].size + (name == "cvrp"), 50_000
+    eta = np.random.default_rng(6).uniform(2, 9, (size,) if name == "mkp" else (size, size))
+    exact = all_paths(name, SMALL[name], eta)
+    colony = CASES[name][1](SMALL[name], eta * unit, ants, 0)
     colony.build()
-    counts = Counter(map(bytes, colony.paths[:, :size].astype(np.uint8)))
-    tours = list(permutations(range(size)))
-    expected = [
-        ants / size * np.prod([eta[t[i], t[i + 1]] / eta[t[i], t[i + 1 :]].sum() for i in range(size - 1)])
-        for t in tours
-    ]
-    assert stats.chisquare([counts[bytes(tour)] for tour in tours], expected).pvalue > 1e-3
+    counts = Counter(tuple(choices(name, colony, ant)) for ant in range(ants))
+    assert counts.keys() <= exact.keys()
+    assert stats.chisquare([counts[path] for path in exact], [ants * p for p in exact.values()]).pvalue > 1e-3
 
 
 def test_infinity_beats_the_largest_float_which_beats_the_rest():
