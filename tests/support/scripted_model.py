@@ -8,6 +8,7 @@ A reply depends on its request alone, so the order of arrival changes nothing.
 
 import functools
 import itertools
+import json
 import random
 import re
 
@@ -102,3 +103,32 @@ def _critique(prompt, dice):
 @advises("<ans>your hints")
 def _long_term_reflection(prompt, dice):
     return f"<ans>{remark(dice)}</ans>"
+
+
+# RefineEvo
+
+
+@advises("your plan as one JSON object")
+def _plan(prompt, dice):
+    imposed = re.search(r"already set: (\w+)", prompt)
+    strategy = imposed[1] if imposed else dice.choice(["exploration", "exploitation"])
+    operators = dice.sample(["op1", "op2"] if strategy == "exploration" else ["op3", "op4", "op5"], 2)
+    return json.dumps({"strategy": strategy, "operators": operators, "confidence": 0.7})
+
+
+@advises("your verdict as one JSON object")
+def _verdict(prompt, dice):
+    return json.dumps({"diagnosis": remark(dice), "refine": dice.random() < 0.7, "urgency": "high"})
+
+
+@advises("your rewrite as one JSON object")
+def _rewrite(prompt, dice):
+    kind = dice.choice(["incremental", "radical"])
+    return json.dumps({"diagnosis": remark(dice), "kind": kind, "description": remark(dice)})
+
+
+@advises("your lessons as one JSON array")
+def _lessons(prompt, dice):
+    """From few sentences, since each new one has to be embedded."""
+    advice, condition = dice.choice(["Scale it.", "Add noise."]), dice.choice(["Early on.", "When stalled."])
+    return json.dumps([{"summary": "A term changed.", "recommendation": advice, "condition": condition}])
