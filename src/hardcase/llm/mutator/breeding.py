@@ -10,7 +10,7 @@ from hardcase.llm.mutator.parent import Parent, analyse, definition, size
 from hardcase.llm.mutator.restarts import RESTART_SIZE, restart
 from hardcase.llm.mutator.scratch import from_signature
 from hardcase.llm.mutator.terms import Dice
-from hardcase.llm.mutator.trees import replace, statements
+from hardcase.llm.mutator.trees import names, replace, statements
 
 Operator = Callable[[Editor], Edit | None]
 
@@ -37,6 +37,7 @@ _MIXES: dict[Intent, tuple[dict[Operator, float], ...]] = {
     "simplify": ({_E.prune: 1}, {_E.regrow: 1, _E.tune: 1, _E.swap: 1}),
 }
 """For each intent, the operators' weights, and those to fall back on where none of them applies."""
+_LAST_RESORT: dict[Operator, float] = {_E.tune: 1, _E.prune: 1, _E.swap: 1}
 
 GROWTH = 40
 """How much larger than the starter a program may grow, by `size`."""
@@ -73,20 +74,29 @@ def _offspring(
         limit = parent.size
     elif parent.size > limit:
         limit += 2 * GROWTH
-    for mix in (*_MIXES[intent], {_E.tune: 1, _E.prune: 1, _E.swap: 1}):
+    for mix in (*_MIXES[intent], _LAST_RESORT):
         for _ in range(_TRIES):
             edit = dice.weighted(mix)(editor)
             if edit is None or parent.size + _growth(edit) > limit:
                 continue
-            body = [
-                pruned(node) if isinstance(node, ast.FunctionDef) and node not in parent.body else node
-                for node in replace(ast.Module(parent.body, []), edit.replacements).body
-            ]
+            body = replace(ast.Module(parent.body, []), edit.replacements).body
+            if _drops_a_name(edit):
+                edited = [
+                    node for node in body if isinstance(node, ast.FunctionDef) and node not in parent.body
+                ]
+                body = replace(ast.Module(body, []), {node: pruned(node) for node in edited}).body
             return edit.idea, write(parent, body)
     return None
 
 
+def _drops_a_name(edit: Edit) -> bool:
+    return any(set(names(old)) - set(names(new)) for old, new in _expressions(edit))
+
+
+def _expressions(edit: Edit) -> list[tuple[ast.AST, ast.expr]]:
+    return [(old, new) for old, new in edit.replacements.items() if isinstance(new, ast.expr)]
+
+
 def _growth(edit: Edit) -> int:
     """Adding restarts is not counted here, but in the limit of a parent that has them."""
-    pairs = [(old, new) for old, new in edit.replacements.items() if isinstance(new, ast.expr)]
-    return sum(size(new) - size(old) for old, new in pairs)
+    return sum(size(new) - size(old) for old, new in _expressions(edit))

@@ -46,11 +46,11 @@ class Editor:
 
     def add(self) -> Edit | None:
         site = self._site()
-        return site and self._sum(site, self._term(site))
+        return self._sum(site, self._term(site)) if site else None
 
     def multiply(self) -> Edit | None:
         site = self._site(uniform=True)
-        return site and self._product(site, self._term(site))
+        return self._product(site, self._term(site)) if site else None
 
     def regrow(self) -> Edit | None:
         site = self._site(lambda site: not self._holds_spread(site.node, site), uniform=True)
@@ -82,7 +82,7 @@ class Editor:
         site = self._site(lambda site: not self._stays_positive(site))
         if site and isinstance(site.node, ast.UnaryOp):
             return _rewrite(site, ast.unparse(site.node.operand), "Negate {}")
-        return site and _rewrite(site, f"-({site.text})", "Negate {}")
+        return _rewrite(site, f"-({site.text})", "Negate {}") if site else None
 
     def bend(self) -> Edit | None:
         """Passes an expression through a function that changes the order of its entries."""
@@ -109,7 +109,7 @@ class Editor:
     def weigh(self) -> Edit | None:
         """Brings in a constant, which later edits can tune."""
         site = self._site(self._lacks_constant)
-        if site is None:
+        if site is None or self._ranks_one_vector(site):
             return None
         dice = self.dice
         factor = dice.between(1.2, 4) if dice.chance(0.6) else dice.between(0.3, 0.85)
@@ -131,7 +131,8 @@ class Editor:
             old = number(site.node) or 0
             if abs(old) > 1e100:
                 continue
-            new = float(f"{old * dice.between(1.15, 3) ** dice.choice((-1, 1)):.3g}")
+            factor = dice.between(1.5, 8) if self._ranks_one_vector(site) else dice.between(1.15, 3)
+            new = float(f"{old * factor ** dice.choice((-1, 1)):.3g}")
             if (base := self._exponents.get(site.node)) is not None:
                 kind = self.parent.kinds.get(base)
                 new = max(-_MAX_EXPONENT, min(new, _MAX_EXPONENT))
@@ -185,7 +186,7 @@ class Editor:
         source = self.dice.weighted([(site, site.weight) for site in donor.sites])
         shape = source.kind.shape
         site = self._site(lambda site: fits(shape, site.kind.shape) and bool(shape) == bool(site.kind.shape))
-        node = site and self._carried(source, donor, site)
+        node = self._carried(source, donor, site) if site else None
         if site is None or node is None or (text := ast.unparse(node)) == site.text:
             return None
         term = Term(f"({text})", shape, source.kind.nonnegative)

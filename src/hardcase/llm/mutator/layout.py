@@ -3,6 +3,9 @@
 import ast
 import re
 from collections import Counter
+from itertools import pairwise
+from textwrap import indent
+from weakref import WeakKeyDictionary
 
 from hardcase.llm.mutator.parent import ATTEMPT, Parent
 from hardcase.llm.mutator.primitives import PRIMITIVES
@@ -21,6 +24,9 @@ _WIDTH = 100
 _SHORTEST_TERM = 25
 _WITH_EFFECTS = ("pop", "popleft", "popitem", "heappop", "next")
 
+# An offspring shares all but a few statements with its parent, whose text is therefore made once.
+_texts: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
+
 
 def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
     """Without the assignments that nothing reads."""
@@ -32,8 +38,9 @@ def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
             for node in nodes
             if isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
             for statement in node.body[:-1]
-            if isinstance(statement, ast.Assign) and _pure(statement.value)
+            if isinstance(statement, ast.Assign)
             if all(isinstance(target, ast.Name) and mentions[target.id] == 1 for target in statement.targets)
+            if _pure(statement.value)
         }
         if not dead or any(isinstance(node, ast.Global) for node in nodes):
             return function
@@ -41,73 +48,98 @@ def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
 
 
 def write(parent: Parent, body: list[ast.stmt]) -> str:
-    blocks = []
+    writer, blocks = _Writer(set(parent.names)), []
     for node in body:
-        if isinstance(node, ast.FunctionDef) and node not in parent.texts:
-            if node.name != ATTEMPT:
-                # Only the interface's words are sure to be still true of an edited function.
-                node = documented(node, parent.docstring if node.name == parent.entry.name else None)
-            text = _narrowed(node, set(parent.names))
-        else:
-            text = parent.texts.get(node) or ast.unparse(node)
-        blocks.append(_folded_header(text) if isinstance(node, ast.FunctionDef) else text)
-    return assembled(blocks)
+        # Of an edited function's docstring, only the interface's words are sure to be still true.
+        if isinstance(node, ast.FunctionDef) and node.name == parent.entry.name:
+            node = documented(node, parent.docstring)
+        elif isinstance(node, ast.FunctionDef) and node not in parent.body and node.name != ATTEMPT:
+            node = documented(node, None)
+        blocks.append(writer.statement(node, 0))
+    return _assembled(blocks)
 
 
-def assembled(blocks: list[str]) -> str:
+def write_function(function: ast.FunctionDef) -> str:
+    taken = {node.id for node in walk(function) if isinstance(node, ast.Name)}
+    return _assembled([_Writer(taken).statement(function, 0)])
+
+
+def _assembled(blocks: list[str]) -> str:
     """Joins top-level statements, with the primitives and the import that they need."""
     used = "\n".join(blocks)
     blocks = blocks + [source for name, source in PRIMITIVES.items() if f"{name}(" in used]
     if "import numpy as np" not in blocks:
         blocks.insert(sum(block.startswith("from __future__") for block in blocks), "import numpy as np")
-    text = blocks[0]
-    for previous, block in zip(blocks, blocks[1:], strict=False):
-        text += ("\n\n\n" if "\n" in previous or "\n" in block else "\n") + block
-    return text
+    gaps = ["\n\n\n" if "\n" in above + below else "\n" for above, below in pairwise(blocks)]
+    return "".join(block + gap for block, gap in zip(blocks, [*gaps, ""], strict=True))
 
 
-def _folded_header(text: str) -> str:
-    header, _, body = text.partition("\n")
+class _Writer:
+    """Like `ast.unparse`, but it gives names to parts of the lines that are too long."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self._taken = taken
+
+    def statement(self, node: ast.stmt, depth: int) -> str:
+        margin = "    " * depth
+        match node:
+            case ast.FunctionDef(decorator_list=[]):
+                header = _folded(ast.unparse(changed(node, body=[])))
+                lead = ast.get_docstring(node, clean=False)
+                if lead is None or not lead.replace("\n", "").isprintable() or set(lead) & set('"\\'):
+                    return f"{indent(header, margin)}\n{self._block(node.body, depth)}"
+                return (
+                    f'{indent(header, margin)}\n{margin}    """{lead}"""\n{self._block(node.body[1:], depth)}'
+                )
+            case ast.For(orelse=[]):
+                target = (
+                    _text(node.target)[1:-1] if isinstance(node.target, ast.Tuple) else _text(node.target)
+                )
+                return f"{margin}for {target or '()'} in {_text(node.iter)}:\n{self._block(node.body, depth)}"
+            case ast.While(orelse=[]):
+                return f"{margin}while {_text(node.test)}:\n{self._block(node.body, depth)}"
+            case ast.If(orelse=[]):
+                return f"{margin}if {_text(node.test)}:\n{self._block(node.body, depth)}"
+        text = _text(node)
+        if depth and len(margin + text) > _WIDTH and (split := self._split(node, len(text))):
+            return self._block(split, depth - 1)
+        return indent(text, margin)
+
+    def _block(self, body: list[ast.stmt], depth: int) -> str:
+        return "\n".join(self.statement(node, depth + 1) for node in body)
+
+    def _split(self, statement: ast.stmt, length: int) -> list[ast.stmt]:
+        parts = eager(statement)
+        for part in parts:
+            if isinstance(part, ast.Lambda) and len(_text(part)) > length / 2:
+                (header,) = statements(f"def {unused_name('key', self._taken)}({_text(part.args)}): ...")
+                assert isinstance(header, ast.FunctionDef)
+                function = changed(header, body=[ast.Return(part.body)])
+                return [function, replace(statement, {part: ast.Name(header.name)})]
+        # Breadth first, the first part that fits on a line is a large one.
+        longest = min(length - _SHORTEST_TERM, _WIDTH - _SHORTEST_TERM)
+        for part in parts[1:]:
+            if (
+                isinstance(part, ast.BinOp | ast.Call)
+                and _SHORTEST_TERM <= len(_text(part)) <= longest
+                and _pure(part)
+            ):
+                name = unused_name("term", self._taken)
+                return [*statements(f"{name} = {_text(part)}"), replace(statement, {part: ast.Name(name)})]
+        return []
+
+
+def _text(node: ast.AST) -> str:
+    if node not in _texts:
+        _texts[node] = ast.unparse(node)
+    return _texts[node]
+
+
+def _folded(header: str) -> str:
     if len(header) > _WIDTH and (parts := re.fullmatch(r"(def \w+\()([^()'\"]*)(\).*)", header)):
-        return f"{parts[1]}\n    {parts[2]}\n{parts[3]}\n{body}"
-    return text
-
-
-def _narrowed(function: ast.FunctionDef, taken: set[str]) -> str:
-    """Gives names to parts of the lines that are too long."""
-    while True:
-        text = ast.unparse(function)
-        long = [line.strip() for line in text.splitlines()[1:] if len(line) > _WIDTH]
-        splits = {}
-        for statement in walk(function) if long else []:
-            if isinstance(statement, ast.stmt) and len(parts := eager(statement)) > 3:
-                value = ast.unparse(parts[0])
-                if any(value in line for line in long) and (split := _split(statement, parts, value, taken)):
-                    splits[statement] = split
-        if not splits:
-            return text
-        function = replace(function, splits)
-
-
-def _split(statement: ast.stmt, parts: list[ast.expr], value: str, taken: set[str]) -> list[ast.stmt]:
-    for part in parts:
-        if isinstance(part, ast.Lambda) and len(ast.unparse(part)) > len(value) / 2:
-            (header,) = statements(f"def {unused_name('key', taken)}({ast.unparse(part.args)}): ...")
-            assert isinstance(header, ast.FunctionDef)
-            function = changed(header, body=[ast.Return(part.body)])
-            return [function, replace(statement, {part: ast.Name(header.name)})]
-    # Breadth first, the first part that fits on a line is a large one.
-    longest = min(len(value) - _SHORTEST_TERM // 2, _WIDTH - _SHORTEST_TERM)
-    for part in parts[1:]:
-        arithmetic = isinstance(part, ast.BinOp) or (isinstance(part, ast.Call) and _is_numpy(part))
-        if arithmetic and _SHORTEST_TERM <= len(text := ast.unparse(part)) <= longest and _pure(part):
-            name = unused_name("term", taken)
-            return [*statements(f"{name} = {text}"), replace(statement, {part: ast.Name(name)})]
-    return []
-
-
-def _is_numpy(call: ast.Call) -> bool:
-    return isinstance(call.func, ast.Attribute) or read_call(call).name in PRIMITIVES
+        arguments = parts[2] if len(parts[2]) < _WIDTH else re.sub(r", (?=\w+:)", ",\n    ", parts[2])
+        return f"{parts[1]}\n    {arguments}\n{parts[3]}"
+    return header
 
 
 def _pure(root: ast.expr) -> bool:

@@ -78,7 +78,7 @@ class Parent:
         self._stocks: dict[int, Stock] = {}
 
         # Where inference gave up, the interface still says what is returned.
-        roots = dict.fromkeys(self.roles.results, result)
+        roots: dict[ast.expr, Kind | None] = dict.fromkeys(self.roles.results, result)
         for call, key, _ in self.roles.decisions.values():
             keyed = any(isinstance(keyword.value, ast.Lambda) for keyword in call.keywords)
             roots[key] = Kind() if keyed and not isinstance(key, ast.Tuple | ast.List) else None
@@ -88,14 +88,25 @@ class Parent:
             kind, scope = self.kinds.get(node) or roots.get(node), self.inference.scopes.get(node)
             if not (kind and kind.numeric and role.matters) or scope is None:
                 continue
-            weight = 0.55**role.hops * (6 if role.perturbs else 1)
+            # The nearer to the choice, the likelier an edit is to change it.
+            whole = node in roots or (role.matters == Matters.ORDER and role.hops < 2)
+            weight = (4 if whole else 0.55**role.hops) * (6 if role.perturbs else 1)
             if (value := number(node)) is None:
-                weight *= 5 if node in roots else 3 if role.matters == Matters.ORDER else 1
-                self.sites.append(Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15)))
+                if not (whole and self._is_alias(node)):
+                    self.sites.append(Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15)))
             elif abs(value) > 1e-6:  # Smaller ones only keep a divisor from zero.
                 self.constants.append(Site(node, kind, role, scope, weight))
         idle = {_idle_number(node) for node in self.roles.found}
         self.constants = [site for site in self.constants if site.node not in idle]
+
+    def _is_alias(self, node: ast.expr) -> bool:
+        """A variable that is better edited where it is defined."""
+        value = self.definitions.get(node.id) if isinstance(node, ast.Name) else None
+        return (
+            value is not None
+            and self.roles.found[value].matters == Matters.ORDER
+            and bool(self.kinds.get(value))
+        )
 
     @property
     def restarts(self) -> bool:
@@ -126,10 +137,6 @@ class Parent:
             if isinstance(target, ast.Name) and stores.count(target.id) == 1
             if target.id not in self.signature.arguments
         }
-
-    @cached_property
-    def texts(self) -> dict[ast.stmt, str]:
-        return {node: ast.unparse(node) for node in self.body if node is not self.worker}
 
     def stock(self, scope: Scope) -> Stock:
         if id(scope) not in self._stocks:

@@ -105,8 +105,9 @@ def called(call: Call, kind_of: KindOf, fresh_axis: str) -> Kind | None:
         return INTEGER._replace(counts=first.shape[0] if first and first.shape else None)
     if name in ("range", "arange") and kinds:
         axis = first.counts if first and len(kinds) == 1 else None
-        form = "list" if call.builtin else "array"
-        return Kind((axis or fresh_axis,), "int", form, nonnegative=True, indexes=axis)  # type: ignore[arg-type]
+        return INTEGER._replace(
+            shape=(axis or fresh_axis,), form="list" if call.builtin else "array", indexes=axis
+        )
     if name.removesuffix("_like") in FILLED and kinds:
         shape = (first and first.shape) if "_" in name else _shape(call.arguments[0], kind_of, fresh_axis)
         fill = kinds[1] if name.startswith("full") and len(kinds) > 1 else None
@@ -140,8 +141,8 @@ def called(call: Call, kind_of: KindOf, fresh_axis: str) -> Kind | None:
     if name in ("tile", "broadcast_to", "reshape") and len(kinds) == 2:
         shape = _shape(call.arguments[1], kind_of, fresh_axis)
         return (
-            (shape and first._replace(shape=broadcast(first.shape, shape) if name == "tile" else shape)) or None
-        )
+            shape and first._replace(shape=broadcast(first.shape, shape) if name == "tile" else shape)
+        ) or None
     if name == "outer" and len(kinds) == 2 and kinds[1]:
         return elementwise([first._replace(shape=(*first.shape, "1")), kinds[1]])
     if name == "where" and len(kinds) == 3:

@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 
 from hardcase.llm.mutator.kinds import INTEGER, Kind, Shape, Signature, read_signature
-from hardcase.llm.mutator.layout import assembled
+from hardcase.llm.mutator.layout import write_function
 from hardcase.llm.mutator.terms import Dice, Grower, Stock
 from hardcase.llm.mutator.trees import changed, documented, statements
 
@@ -19,7 +19,7 @@ def from_signature(definition: ast.FunctionDef, dice: Dice) -> tuple[str, str]:
     else:
         idea, body = "Choose by a random expression of the arguments.", _choice(signature, dice)
     function = changed(definition, body=statements(body))
-    return idea, assembled([ast.unparse(documented(function, ast.get_docstring(definition, clean=False)))])
+    return idea, write_function(documented(function, ast.get_docstring(definition, clean=False)))
 
 
 def _scores(signature: Signature, shape: Shape, dice: Dice) -> str:
@@ -37,7 +37,7 @@ return [order[at:at + {size}] for at in range(0, len(order), {size})]"""
 
 
 def _choice(signature: Signature, dice: Dice) -> str:
-    """One of a collection of whole numbers that shares its axis with no other argument, or else a position."""
+    """A member of a collection of whole numbers that has an axis to itself, or else a position."""
     arguments = {name: kind for name, kind in signature.arguments.items() if kind}
     shared = Counter(axis for kind in arguments.values() for axis in kind.shape)
     axis = _main_axis(signature.arguments)

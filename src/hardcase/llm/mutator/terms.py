@@ -95,7 +95,7 @@ class Dice(random.Random):
 class _Step(NamedTuple):
     """What becomes of one axis of a value: it is indexed, and then kept, reduced or gone."""
 
-    index: str = ":"
+    subscript: str = ":"
     position: int | None = None
     """The axis of the wanted shape that it becomes."""
     reduced: bool = False
@@ -161,7 +161,9 @@ class Grower:
         dice, term = self.dice, self.term(1)
         relation = dice.choice("<>")
         options = {f"{term.text} {relation} {dice.between(0.3, 3)} * {self.number().text}": 2.0}
-        options[f"{term.text} {relation} {dice.between(0.05, 50)}"] = 1
+        level = dice.between(0.05, 50) if dice.chance(0.5) else dice.between(2, 30)
+        options[f"{term.magnitude} {relation} {level}"] = 1
+        options[f"np.abs({term.magnitude} - {level}) < {level * dice.uniform(0.3, 0.95):.2g}"] = 1.5
         if term.shape:
             options[f"{term.unit} {relation} {dice.between(0.03, 0.9)}"] = 2
             options[f"{RANK}({term.text}) > {dice.between(2, 25)}"] = 1.5 if len(term.shape) == 2 else 0.3
@@ -243,21 +245,21 @@ class Grower:
         kept = [step for step in steps if step.position is not None]
         reduced = [step for step in steps if step.reduced]
         positions = sorted({step.position for step in kept if step.position is not None})
-        gathers = [step.index for step in kept if step.index != ":"]
-        if len(steps) == 2 and steps[0] == steps[1] and steps[0].index != ":":
+        gathers = [step.subscript for step in kept if step.subscript != ":"]
+        if len(steps) == 2 and steps[0] == steps[1] and steps[0].subscript != ":":
             return None  # A diagonal says little.
-        if len(reduced) == 2 and (not self.shape or any(step.index != ":" for step in reduced)):
+        if len(reduced) == 2 and (not self.shape or any(step.subscript != ":" for step in reduced)):
             return None  # A pass over a whole matrix is too dear for each single number.
         if len(positions) < len(kept) and len(gathers) < 2:
             return None
         if reduced:
-            text = _indexed(text, [":" if step in kept else step.index for step in steps])
+            text = _indexed(text, [":" if step in kept else step.subscript for step in steps])
             text = self._reduce(text, int(steps[1].reduced) if kept else None)
             text = _indexed(text, gathers)
         elif len(gathers) == len(positions) == 2:
             text = f"{text}[np.ix_({', '.join(gathers)})]"
         else:
-            text = _indexed(text, [step.index for step in steps])
+            text = _indexed(text, [step.subscript for step in steps])
         if [step.position for step in kept] == [1, 0] and self.dice.chance(
             0.3 if shape[0] == shape[1] else 1
         ):
