@@ -37,10 +37,20 @@ _MIXES: dict[Intent, tuple[dict[Operator, float], ...]] = {
     "simplify": ({_E.prune: 1}, {_E.regrow: 1, _E.tune: 1, _E.swap: 1}),
 }
 """For each intent, the operators' weights, and those to fall back on where none of them applies."""
-_LAST_RESORT: dict[Operator, float] = {_E.tune: 1, _E.prune: 1, _E.swap: 1}
+_LAST_RESORT: dict[Operator, float] = {_E.regrow: 2, _E.tune: 1, _E.prune: 1, _E.swap: 1}
+_ONE_VECTOR: dict[Operator, float] = {
+    _E.add: 10,
+    _E.regrow: 4,
+    _E.bend: 2,
+    _E.negate: 2,
+    _E.gate: 1,
+    _E.multiply: 1,
+    _E.swap: 1,
+}
+"""Takes the place of the two general mixes where few edits would change the order of the scores."""
 
-GROWTH = 40
-"""How much larger than the starter a program may grow, by `size`."""
+GROWTH = 30
+"""How much larger than the starter a program may grow, by `size`. One that returns weights gets twice this."""
 _TRIES = 6
 
 
@@ -69,14 +79,15 @@ def _offspring(
 ) -> tuple[str, str] | None:
     editor = Editor(parent, dice, intent in ("new", "explore"), donors)
     # A model or a user may write a parent that is over the limit. It gets a higher one.
-    limit += RESTART_SIZE * parent.restarts
+    limit += RESTART_SIZE * parent.restarts + GROWTH * parent.returns_weights
     if intent == "simplify" or parent.size > limit + 2 * GROWTH:
         limit = parent.size
     elif parent.size > limit:
         limit += 2 * GROWTH
     for mix in (*_MIXES[intent], _LAST_RESORT):
+        weights = _ONE_VECTOR if parent.ranks_one_vector and mix in (_REFINE, _EXPLORE) else mix
         for _ in range(_TRIES):
-            edit = dice.weighted(mix)(editor)
+            edit = dice.weighted(weights)(editor)
             if edit is None or parent.size + _growth(edit) > limit:
                 continue
             body = replace(ast.Module(parent.body, []), edit.replacements).body

@@ -81,8 +81,8 @@ class Editor:
     def negate(self) -> Edit | None:
         site = self._site(lambda site: not self._stays_positive(site))
         if site and isinstance(site.node, ast.UnaryOp):
-            return _rewrite(site, ast.unparse(site.node.operand), "Negate {}")
-        return _rewrite(site, f"-({site.text})", "Negate {}") if site else None
+            return _rewrite(site, ast.unparse(site.node.operand), "Reverse the sign of {}")
+        return _rewrite(site, f"-({site.text})", "Reverse the sign of {}") if site else None
 
     def bend(self) -> Edit | None:
         """Passes an expression through a function that changes the order of its entries."""
@@ -109,7 +109,7 @@ class Editor:
     def weigh(self) -> Edit | None:
         """Brings in a constant, which later edits can tune."""
         site = self._site(self._lacks_constant)
-        if site is None or self._ranks_one_vector(site):
+        if site is None or self.parent.ranks_one_vector:
             return None
         dice = self.dice
         factor = dice.between(1.2, 4) if dice.chance(0.6) else dice.between(0.3, 0.85)
@@ -123,16 +123,19 @@ class Editor:
         constants = self.parent.constants
         if not constants:
             return None
-        dice = self.dice
-        drawn = dice.choices(constants, [site.weight for site in constants], k=dice.choice((1, 2, 2, 3)))
+        dice, coarse = self.dice, self.parent.ranks_one_vector
+        count = dice.choice((1, 2, 2, 3)) * (3 if coarse else 1)
+        drawn = dice.choices(constants, [site.weight for site in constants], k=count)
         replacements: dict[ast.AST, ast.AST] = {}
         steps = []
         for site in {site.node: site for site in drawn}.values():
             old = number(site.node) or 0
             if abs(old) > 1e100:
                 continue
-            factor = dice.between(1.5, 8) if self._ranks_one_vector(site) else dice.between(1.15, 3)
-            new = float(f"{old * factor ** dice.choice((-1, 1)):.3g}")
+            factor = dice.between(1.15, 6 if coarse else 3) ** dice.choice((-1, 1))
+            if coarse and site.node not in self._exponents and not site.role.positive and dice.chance(0.35):
+                factor = -factor
+            new = float(f"{old * factor:.3g}")
             if (base := self._exponents.get(site.node)) is not None:
                 kind = self.parent.kinds.get(base)
                 new = max(-_MAX_EXPONENT, min(new, _MAX_EXPONENT))
@@ -140,7 +143,7 @@ class Editor:
             if new != old:
                 replacements[site.node] = expression(repr(new))
                 steps.append(f"{old} to {new}")
-        return Edit(f"Change the constant {' and '.join(steps)}.", replacements) if steps else None
+        return Edit(f"Change {', '.join(steps)}.", replacements) if steps else None
 
     def swap(self) -> Edit | None:
         """Changes an operator or a reduction. It needs no kinds, so it works on any program."""
@@ -162,7 +165,7 @@ class Editor:
         if not options:
             return None
         old, new = self.dice.weighted(options)
-        return Edit(f"Change the last operation of {quoted(ast.unparse(old))}.", {old: new})
+        return Edit(f"Change the outermost operation of {quoted(ast.unparse(old))}.", {old: new})
 
     def prune(self) -> Edit | None:
         """Puts one of an expression's operands in its place."""
@@ -197,8 +200,10 @@ class Editor:
 
     def _sum(self, site: Site, term: Term, what: str = "a new term") -> Edit:
         sign, weight = self._sign(site), self.dice.between(*self.weights)
-        if self._ranks_one_vector(site):
-            weight = self.dice.between(0.7, 5)  # A small weight would leave the order as it is.
+        if self.parent.ranks_one_vector and site.kind.shape:
+            # Only a term that outweighs the score moves its highest entry.
+            text = f"{site.term.unit} {self.dice.choice('--+')} {self.dice.between(1, 5)} * {term.unit}"
+            return _rewrite(site, text, f"Rescale {{}} and blend it with {what}")
         if site.kind.shape and self.dice.chance(0.3 if self.parent.returns_weights else 0.6):
             text = f"{site.term.unit} {sign} {weight} * {term.unit}"
             return _rewrite(site, text, f"Rescale {{}} and blend it with {what}")
@@ -235,10 +240,7 @@ class Editor:
 
     def _term(self, site: Site) -> Term:
         grower = self._grower(site)
-        return grower.turning() if self._ranks_one_vector(site) else grower.term(self.depth)
-
-    def _ranks_one_vector(self, site: Site) -> bool:
-        return not self.parent.returns_weights and self.parent.stock(site.scope).single_vector
+        return grower.turning() if self.parent.ranks_one_vector else grower.term(self.depth)
 
     def _grower(self, site: Site) -> Grower:
         return Grower(self.dice, self.parent.stock(site.scope), site.kind.shape)

@@ -1,4 +1,4 @@
-"""Writes an offspring out as a program that a person would want to read."""
+"""Writes an offspring out as a program that is easy to read."""
 
 import ast
 import re

@@ -73,6 +73,9 @@ class Parent:
         self.returns_weights = bool(result and result.nonnegative)
         ordinal = result and len(result.shape) == 1 and not self.returns_weights
         matters = Matters.ORDER if ordinal else Matters.VALUES
+        shapes = [kind.shape for kind in arguments if kind and kind.shape]
+        self.ranks_one_vector = bool(ordinal and result and shapes == [result.shape])
+        """Its scores are a function of one vector, so most small edits leave the highest where it was."""
         self.roles = Roles(helpers, self.kinds)
         self.roles.enter(self.worker, result and Role(matters))
         self._stocks: dict[int, Stock] = {}
@@ -90,7 +93,9 @@ class Parent:
                 continue
             # The nearer to the choice, the likelier an edit is to change it.
             whole = node in roots or (role.matters == Matters.ORDER and role.hops < 2)
-            weight = (4 if whole else 0.55**role.hops) * (6 if role.perturbs else 1)
+            weight = ((15 if self.ranks_one_vector else 4) if whole else 0.55**role.hops) * (
+                6 if role.perturbs else 1
+            )
             if (value := number(node)) is None:
                 if not (whole and self._is_alias(node)):
                     self.sites.append(Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15)))

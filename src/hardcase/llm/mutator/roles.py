@@ -79,6 +79,9 @@ class Roles:
         if isinstance(node, ast.stmt):
             self._place = node, owner
         match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                for part, each in zip(targets, values, strict=True):
+                    self._assigned(part, each, replaces=isinstance(part, ast.Name))
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 self._assigned(target, value, replaces=isinstance(target, ast.Name))
             case ast.AugAssign(target, _, value):

@@ -30,7 +30,7 @@ def _order(signature: Signature, result: Kind, dice: Dice) -> str:
     scores = _expression(signature, {}, (_main_axis(signature.arguments),), dice)
     if len(result.shape) == 1:
         return f"return np.argsort({scores}, kind='stable').tolist()"
-    size = dice.randint(1, 5)
+    size = dice.randint(1, 3)
     return f"""
 order = [at for at in np.argsort({scores}, kind='stable').tolist() if at >= {dice.randint(0, 1)}]
 return [order[at:at + {size}] for at in range(0, len(order), {size})]"""

@@ -13,8 +13,6 @@ T = TypeVar("T")
 
 _REDUCTIONS = {"mean": 3, "std": 1, "min": 1, "max": 2, "sum": 1}
 _TRIES = 8
-_GIVEN = 3.0
-"""How much likelier an argument is to be used than a variable."""
 
 
 class Term(NamedTuple):
@@ -53,11 +51,6 @@ class Stock(NamedTuple):
     indices: list[Index]
     generator: str | None
 
-    @property
-    def single_vector(self) -> bool:
-        given = [term.shape for term, weight in self.values if term.shape and weight == _GIVEN]
-        return len(given) == 1 and len(given[0]) == 1
-
     @classmethod
     def take(cls, scope: Scope, axes: Mapping[str, str], signature: Signature, parts: list[Term]) -> "Stock":
         values, indices = [(part, 1.0) for part in parts if len(part.shape) <= 2], []
@@ -70,7 +63,7 @@ class Stock(NamedTuple):
                     text = f"sorted({name})" if kind.form == "set" else name
                     indices.append(Index(text, axis, next(iter(kind.shape), None), given))
             elif kind.numeric and len(kind.shape) <= 2 and not kind.counts:
-                values.append((Term(name, kind.shape, kind.nonnegative), _GIVEN if given else 1.0))
+                values.append((Term(name, kind.shape, kind.nonnegative), 3.0 if given else 1.0))
         generator = next((name for name, kind in scope.items() if kind == GENERATOR), None)
         return cls(values, indices, generator)
 
@@ -133,13 +126,13 @@ class Grower:
 
     def turning(self) -> Term:
         """A term that rises and falls. Where scores depend on one vector, no other kind reorders them."""
-        dice, term = self.dice, self.term(1)
+        dice, term = self.dice, self.term(self.dice.chance(0.5))
         scalar = self.number()
         options = {
-            f"np.abs({term.text} - {dice.between(0.3, 3)} * {scalar.text})": 2.0,
-            f"np.abs({term.text} - {dice.between(1, 50)})": 1.0,
+            f"np.abs({term.magnitude} - {dice.between(0.5, 3)} * {scalar.magnitude})": 2.0,
+            f"np.abs({term.magnitude} - {dice.between(3, 50)})": 1.0,
             f"({term.text} % ({dice.between(0.2, 1.5)} * {scalar.divisor}))": 1.5,
-            f"(1.0 * {self.condition()})": 2.0,
+            f"(1.0 * {self._band(term)})": 3.0,
         }
         if term.shape:
             options[f"np.abs({term.unit} - {round(dice.uniform(0.1, 0.7), 2)})"] = 2
@@ -161,14 +154,20 @@ class Grower:
         dice, term = self.dice, self.term(1)
         relation = dice.choice("<>")
         options = {f"{term.text} {relation} {dice.between(0.3, 3)} * {self.number().text}": 2.0}
-        level = dice.between(0.05, 50) if dice.chance(0.5) else dice.between(2, 30)
-        options[f"{term.magnitude} {relation} {level}"] = 1
-        options[f"np.abs({term.magnitude} - {level}) < {level * dice.uniform(0.3, 0.95):.2g}"] = 1.5
+        options[f"{term.magnitude} {relation} {dice.between(0.05, 50)}"] = 1
+        options[self._band(term)] = 1
         if term.shape:
             options[f"{term.unit} {relation} {dice.between(0.03, 0.9)}"] = 2
             options[f"{RANK}({term.text}) > {dice.between(2, 25)}"] = 1.5 if len(term.shape) == 2 else 0.3
             options[f"{term.text} == {term.text}.{dice.choice(('min', 'max'))}()"] = len(term.text) < 25
         return f"({dice.weighted(options)})"
+
+    def _band(self, term: Term) -> str:
+        dice = self.dice
+        text, level = (
+            (term.unit, dice.between(0.1, 0.6)) if dice.chance(0.3) else (term.magnitude, dice.between(3, 40))
+        )
+        return f"(np.abs({text} - {level}) < {level * dice.uniform(0.4, 0.95):.2g})"
 
     def _unary(self, term: Term) -> Term:
         dice = self.dice
