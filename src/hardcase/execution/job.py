@@ -1,9 +1,10 @@
 """A job is the unit of work: one program on a list of environments. `execute` does it, in a worker."""
 
 import contextlib
+import itertools
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -59,8 +60,12 @@ def execute(job: Job, confined: bool) -> list[Outcome]:
     scope = f"{job.task.identity}{job.streamed}"
     sandbox = Sandbox(job.program, type(job.task).shell, job.time_limit, confined)
     with contextlib.closing(sandbox):
-        for environment in job.environments:
-            outcomes.append(_execute_one(job, sandbox, environment, _prepare(job, scope, environment)))
+        for index, environment in enumerate(job.environments):
+            later = itertools.islice(job.environments, index + 1, None)
+            following = (_prepare(job, scope, each).order for each in later)
+            outcomes.append(
+                _execute_one(job, sandbox, environment, _prepare(job, scope, environment), following)
+            )
             if job.stop and job.stop(outcomes[-1]):
                 break
     return outcomes
@@ -72,10 +77,12 @@ class _Prepared(NamedTuple):
     order: Order
 
 
-def _execute_one(job: Job, sandbox: Sandbox, environment: Environment, prepared: _Prepared) -> Outcome:
+def _execute_one(
+    job: Job, sandbox: Sandbox, environment: Environment, prepared: _Prepared, following: Iterable[Order]
+) -> Outcome:
     instance, reference, order = prepared
     try:
-        answer = sandbox.run(order)
+        answer = sandbox.run(order, following)
         started = time.thread_time()
         solved = job.task.solve(instance, answer, environment.exec_seed, job.testing)
         seconds = sandbox.seconds + time.thread_time() - started

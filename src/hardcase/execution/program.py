@@ -59,10 +59,11 @@ class Program:
         module.body = [node for node in module.body if not _is_main_guard(node)]
         entry = find_entry(module, task.function)
         nodes = list(ast.walk(module))
-        unbound = {node.id for node in nodes if isinstance(node, ast.Name)} - bound_names(nodes)
+        bound = bound_names(nodes)
+        unbound = {node.id for node in nodes if isinstance(node, ast.Name)} - bound
         if missing := [line for name, line in _ASSUMED_IMPORTS.items() if name in unbound]:
             return cls._parse(_with_imports(source, module, missing), task)
-        screen(module)
+        screen(nodes, bound)
         keywords = _check_parameters(entry, task)
         for node in nodes:
             if isinstance(node, ast.Module | ast.FunctionDef | ast.ClassDef) and _has_docstring(node):

@@ -1,5 +1,6 @@
 """The worker's side of the sandbox: starts children, feeds them, and keeps their time."""
 
+import itertools
 import marshal
 import math
 import os
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ from hardcase.execution import wire
 from hardcase.execution.program import Program
 
 SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+_SECONDS_AHEAD = 0.003  # the most work that a lost race should waste
 
 
 class Order(NamedTuple):
@@ -65,18 +68,18 @@ class Sandbox:
         self._time_limit = time_limit
         self._backstop = 5 + 10 * time_limit
         self._channel: socket.socket | None = None
-        self._pid = 0
+        self._pid = self._unanswered = self._room = 0
         self.seconds = 0.0
         """The CPU time of the last execution."""
 
-    def run(self, order: Order) -> Floats:
-        """The program's answer. Raises `ProgramFault`."""
+    def run(self, order: Order, following: Iterable[Order]) -> Floats:
+        """The program's answer. Raises `ProgramFault`. The next calls must be for `following`, in order."""
         try:
-            return self._attempt(order)
+            return self._attempt(order, following)
         except SandboxLost:
             pass
         try:
-            return self._attempt(order)
+            return self._attempt(order, ())
         except SandboxLost:
             raise ProgramFault("crash", "the process was killed, twice") from None
 
@@ -87,14 +90,15 @@ class Sandbox:
         self._control.sendall(b"!")
         code: int = wire.INTEGER.unpack(wire.receive(self._control, wire.INTEGER.size))[0]
         self._channel.close()
-        self._channel = None
+        self._channel, self._unanswered = None, 0
         return code
 
-    def _attempt(self, order: Order) -> Floats:
+    def _attempt(self, order: Order, following: Iterable[Order]) -> Floats:
         channel = self._channel or self._fork()
         cpu_before, started = self._child_cpu(), time.monotonic()
         try:
-            channel.sendall(order.message)
+            if not self._unanswered:
+                self._send(channel, order, following)
             decisions = (
                 None if order.stream is None else _feed(channel, order.stream, started + self._backstop)
             )
@@ -104,8 +108,9 @@ class Sandbox:
             raise self._post_mortem(time.monotonic() - started) from None
         # The child's own timer and figure could be tampered with, so the kernel's count is checked too.
         overran = time.monotonic() - started > self._time_limit and (
-            self._child_cpu() - cpu_before > 1.5 * self._time_limit + 0.1
+            self._child_cpu() - cpu_before > 1.5 * self._time_limit * self._unanswered + 0.1
         )
+        self._unanswered -= 1
         # After a failed stream, an item may lie unread in the channel.
         if self._single_use or status in ("memory", "exit") or (status != "ok" and decisions is not None):
             self.close()
@@ -115,13 +120,28 @@ class Sandbox:
             raise ProgramFault(status, answer)
         return answer if decisions is None else decisions
 
+    def _send(self, channel: socket.socket, order: Order, following: Iterable[Order]) -> None:
+        """Quick executions go several at a time, since a switch of process costs more than they do.
+
+        They must fit the channel, or both ends could wait to write.
+        """
+        messages = [order.message]
+        if self.seconds and not self._single_use and order.stream is None:
+            room = self._room - len(order.message)
+            for ahead in itertools.islice(following, int(_SECONDS_AHEAD / self.seconds)):
+                if (room := room - len(ahead.message)) < 0:
+                    break
+                messages.append(ahead.message)
+        self._unanswered = len(messages)
+        channel.sendall(b"".join(messages))
+
     def _fork(self) -> socket.socket:
         channel, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [wire.INTEGER.pack(len(self._setup))], [theirs.fileno()])
         self._control.sendall(self._setup)
         self._pid = wire.INTEGER.unpack(wire.receive(self._control, wire.INTEGER.size))[0]
-        self._channel = channel
+        self._channel, self._room = channel, channel.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF) // 2
         if not channel.recv(1):
             if self.close() == -signal.SIGKILL:
                 raise SandboxLost

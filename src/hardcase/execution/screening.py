@@ -41,16 +41,15 @@ _NEVER = {
 _NEVER_ON_MODULES = {"load", "save", "savez", "savez_compressed", "lib", "core", "io", "testing", "test"}
 
 
-def screen(module: ast.Module) -> None:
+def screen(nodes: list[ast.AST], bound: set[str]) -> None:
     """Raises `ProgramFault` with the first thing that a program may not do."""
-    nodes = list(ast.walk(module))
     imported = {
         (alias.asname or alias.name).partition(".")[0]
         for node in nodes
         if isinstance(node, ast.Import | ast.ImportFrom)
         for alias in node.names
     }
-    withheld = WITHHELD_BUILTINS - bound_names(nodes)
+    withheld = WITHHELD_BUILTINS - bound
     lookups = {node.func for node in nodes if isinstance(node, ast.Call) and _is_plain_lookup(node)}
     for node in nodes:
         if node not in lookups and (offence := _offence(node, imported, withheld)):
