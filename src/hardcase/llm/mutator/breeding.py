@@ -10,7 +10,7 @@ from hardcase.llm.mutator.parent import Parent, analyse, definition, size
 from hardcase.llm.mutator.restarts import RESTART_SIZE, restart
 from hardcase.llm.mutator.scratch import from_signature
 from hardcase.llm.mutator.terms import Dice
-from hardcase.llm.mutator.trees import names, replace, statements
+from hardcase.llm.mutator.trees import names, replace
 
 Operator = Callable[[Editor], Edit | None]
 
@@ -50,7 +50,7 @@ _ONE_VECTOR: dict[Operator, float] = {
 """Takes the place of the two general mixes where few edits would change the order of the scores."""
 
 GROWTH = 30
-"""How much larger than the starter a program may grow, by `size`. One that returns weights gets twice this."""
+"""How far a program may outgrow the starter, by `size`. One that returns weights gets twice this."""
 _TRIES = 6
 
 
@@ -69,8 +69,8 @@ def breed(request: Request) -> tuple[str, str]:
         return f"From the starter: {idea[0].lower()}{idea[1:]}", source
     header = definition(request.signature) or next((each.entry for each in (*parents, starter) if each), None)
     if header is None:
-        (header,) = statements(f"def {request.function or 'heuristic'}(*arguments): ...")  # type: ignore[assignment]
-    assert header
+        header = definition(f"def {request.function}(*arguments):")
+    assert header, "a request for a program names its function"
     return from_signature(header, dice)
 
 
@@ -101,13 +101,13 @@ def _offspring(
 
 
 def _drops_a_name(edit: Edit) -> bool:
-    return any(set(names(old)) - set(names(new)) for old, new in _expressions(edit))
-
-
-def _expressions(edit: Edit) -> list[tuple[ast.AST, ast.expr]]:
-    return [(old, new) for old, new in edit.replacements.items() if isinstance(new, ast.expr)]
+    pairs = edit.replacements.items()
+    return any(set(names(old)) - set(names(new)) for old, new in pairs if isinstance(new, ast.expr))
 
 
 def _growth(edit: Edit) -> int:
-    """Adding restarts is not counted here, but in the limit of a parent that has them."""
-    return sum(size(new) - size(old) for old, new in _expressions(edit))
+    """Only restarts replace a statement, and they have room of their own."""
+    return sum(
+        (sum(map(size, new)) - RESTART_SIZE if isinstance(new, list) else size(new)) - size(old)
+        for old, new in edit.replacements.items()
+    )

@@ -141,9 +141,12 @@ class Inference:
         match node:
             case ast.Name(name):
                 return self._scope.get(name)
-            case ast.Constant(int() | float() as value):
-                dtype = type(value).__name__
-                return Kind(dtype=dtype, nonnegative=True, counts=str(value) if dtype == "int" else None)  # type: ignore[arg-type]
+            case ast.Constant(bool()):
+                return Kind(dtype="bool", nonnegative=True)
+            case ast.Constant(int(value)):
+                return INTEGER._replace(counts=str(value))
+            case ast.Constant(float()):
+                return Kind(nonnegative=True)
             case ast.Attribute(attr="inf") | ast.Call(ast.Name("float"), [ast.Constant(str())]):
                 return Kind(masked=True)
             case ast.Call():

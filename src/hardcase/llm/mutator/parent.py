@@ -63,7 +63,9 @@ class Parent:
 
         helpers = {node.name: node for node in self.body if isinstance(node, ast.FunctionDef)}
         del helpers[self.entry.name]
-        self.worker = helpers.pop(ATTEMPT, self.entry)
+        attempt = helpers.get(ATTEMPT)
+        restarts = attempt and parameters(attempt)[:-2] == parameters(self.entry) != parameters(attempt)
+        self.worker = helpers.pop(ATTEMPT) if restarts else self.entry
         arguments = list(self.signature.arguments.values())
         self.inference = Inference(helpers)
         self.inference.enter(self.worker, [*arguments, SETTING, GENERATOR] if self.restarts else arguments)

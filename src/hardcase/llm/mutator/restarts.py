@@ -29,7 +29,7 @@ from hardcase.llm.mutator.trees import (
 )
 
 ATTEMPTS = 5
-RESTART_SIZE = 20
+RESTART_SIZE = 25
 """About what restarts add to a program's `size`."""
 
 
