@@ -1,6 +1,7 @@
 """Replays programs under test settings. Outcomes are kept, so nothing that is unchanged runs twice."""
 
 import inspect
+import io
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 import hardcase
+from hardcase.arrays import Floats
 from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.job import Executor, Job, Outcome
 from hardcase.execution.program import Program
@@ -19,6 +23,7 @@ from hardcase.search.concurrency import together
 from hardcase.search.losses import Execution
 from hardcase.seeds import digest
 from hardcase.tasks.environment import Environment
+from hardcase.tasks.task import Solved
 
 # A job takes up to this many environments, and fewer large ones, so that workers share the load evenly.
 _JOB_LENGTH, _JOB_SCALE = 32, 4000
@@ -28,6 +33,8 @@ class Trial(NamedTuple):
     subject: Subject
     split: str
     environments: Sequence[Environment]
+    keep_solutions: bool = False
+    """Each valid outcome then has its `solved`: the solution, and a shell's best after each iteration."""
 
 
 @dataclass(frozen=True)
@@ -50,42 +57,43 @@ class Replayer:
                 "CREATE TABLE IF NOT EXISTS outcomes (setting, environment, status, objective, reference,"
                 " seconds, detail, PRIMARY KEY (setting, environment)) WITHOUT ROWID"
             )
+            self._db.execute(
+                "CREATE TABLE IF NOT EXISTS solutions (setting, environment, solution, trace,"
+                " PRIMARY KEY (setting, environment))"
+            )
         except sqlite3.DatabaseError as error:
             raise HardcaseError(f"{store} cannot be used ({error}). Delete it: it only saves time.") from None
 
     def close(self) -> None:
         self._db.close()
 
-    async def replay(self, trials: Sequence[Trial], advance: Callable[[int, int], None]) -> list[Replay]:
+    async def replay(
+        self, trials: Sequence[Trial], advance: Callable[[int, int], None] = lambda *_: None
+    ) -> list[Replay]:
         """`advance` is told the executions done, and their total."""
         known: dict[str, dict[str, Outcome]] = {}
+        ordered: set[tuple[str, str, bool]] = set()
         settings, jobs = [], []
-        for subject, split, environments in trials:
-            bench = subject.bench
-            limit = getattr(bench.time_limits, "public" if split == OWN_INSTANCES else split)
+        for subject, split, environments, keep in trials:
+            task = subject.bench.task
+            limit = getattr(subject.bench.time_limits, "public" if split == OWN_INSTANCES else split)
             try:
-                program = Program.parse(subject.source, bench.task)
+                program = Program.parse(subject.source, task)
             except ProgramFault as fault:
-                setting = digest(subject.source, bench.task.name)
+                settings.append(digest(subject.source, task.name))
                 failure = Outcome(fault.status, detail=fault.detail)
-                known.setdefault(setting, {}).update((each.key, failure) for each in environments)
-            else:
-                setting = digest(
-                    program.key, bench.task.identity, limit, _scoring_code(inspect.getfile(type(bench.task)))
-                )
-                if setting not in known:
-                    known[setting] = self._stored(setting)
-                missing = [each for each in environments if each.key not in known[setting]]
-                known[setting].update((each.key, Outcome("pending")) for each in missing)
-                jobs += [
-                    (
-                        (bench.task.name, split, index),
-                        setting,
-                        Job(bench.task, program, part, limit, testing=True, streamed=True),
-                    )
-                    for index, part in enumerate(_parts(missing, self._executor.size))
-                ]
+                known.setdefault(settings[-1], {}).update((each.key, failure) for each in environments)
+                continue
+            setting = digest(program.key, task.identity, limit, _scoring_code(inspect.getfile(type(task))))
             settings.append(setting)
+            if setting not in known:
+                known[setting] = self._outcomes(setting)
+            have = self._with_solutions(setting, known[setting]) if keep else known[setting]
+            missing = [x for x in environments if x.key not in have and (setting, x.key, keep) not in ordered]
+            ordered.update((setting, each.key, keep) for each in missing)
+            for index, part in enumerate(_parts(missing, self._executor.size)):
+                job = Job(task, program, part, limit, testing=True, streamed=True, keep_solutions=keep)
+                jobs.append(((task.name, split, index), setting, job))
 
         done, total = 0, sum(len(job.environments) for *_, job in jobs)
         # Jobs on the same instances go one after another, while workers still hold those instances.
@@ -94,32 +102,54 @@ class Replayer:
         async def work() -> None:
             nonlocal done
             for _, setting, job in queue:
-                fresh = dict(
-                    zip((each.key for each in job.environments), await self._executor.run(job), strict=True)
-                )
-                known[setting].update(fresh)
-                self._store(setting, fresh)
-                done += len(fresh)
+                self._store(setting, job, await self._executor.run(job), known[setting])
+                done += len(job.environments)
                 advance(done, total)
 
         await together(work() for _ in range(2 * self._executor.size))
-        return [
-            Replay(
-                subject,
-                split,
-                [Execution.of(subject.bench.task, each, known[setting][each.key]) for each in environments],
-            )
-            for (subject, split, environments), setting in zip(trials, settings, strict=True)
-        ]
+        return [self._gather(trial, each, known[each]) for trial, each in zip(trials, settings, strict=True)]
 
-    def _stored(self, setting: str) -> dict[str, Outcome]:
+    def _gather(self, trial: Trial, setting: str, known: dict[str, Outcome]) -> Replay:
+        executions = []
+        for environment in trial.environments:
+            outcome = known[environment.key]
+            if trial.keep_solutions:
+                outcome = outcome._replace(solved=self._solved(setting, environment))
+            executions.append(Execution.of(trial.subject.bench.task, environment, outcome))
+        return Replay(trial.subject, trial.split, executions)
+
+    def _outcomes(self, setting: str) -> dict[str, Outcome]:
         rows = self._db.execute("SELECT * FROM outcomes WHERE setting = ?", (setting,))
         return {environment: Outcome(*outcome) for _, environment, *outcome in rows}
 
-    def _store(self, setting: str, outcomes: dict[str, Outcome]) -> None:
-        rows = [(setting, environment, *outcome[:5]) for environment, outcome in outcomes.items()]
+    def _with_solutions(self, setting: str, known: dict[str, Outcome]) -> set[str]:
+        """A failure has no solution to ask for."""
+        rows = self._db.execute("SELECT environment FROM solutions WHERE setting = ?", (setting,))
+        return {key for (key,) in rows} | {key for key, outcome in known.items() if outcome.status != "ok"}
+
+    def _solved(self, setting: str, environment: Environment) -> Solved | None:
+        query = "SELECT solution, trace FROM solutions WHERE setting = ? AND environment = ?"
+        solution, trace = self._db.execute(query, (setting, environment.key)).fetchone() or (None, None)
+        return solution and Solved(np.load(io.BytesIO(solution)), trace and np.load(io.BytesIO(trace)))
+
+    def _store(self, setting: str, job: Job, outcomes: list[Outcome], known: dict[str, Outcome]) -> None:
+        """The first outcome is final. A solution is kept only if it is that outcome's."""
         with self._db:
-            self._db.executemany("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            for environment, outcome in zip(job.environments, outcomes, strict=True):
+                place = setting, environment.key
+                first = known.setdefault(environment.key, outcome._replace(solved=None))
+                self._db.execute("INSERT OR IGNORE INTO outcomes VALUES (?,?,?,?,?,?,?)", place + first[:5])
+                if job.keep_solutions:
+                    arrays = (first.objective == outcome.objective and outcome.solved) or (None, None)
+                    row = *place, *map(_packed, arrays)
+                    self._db.execute("INSERT OR IGNORE INTO solutions VALUES (?,?,?,?)", row)
+
+
+def _packed(array: Floats | None) -> bytes | None:
+    if array is None:
+        return None
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
 
 
 def _parts(environments: Sequence[Environment], workers: int) -> Iterator[list[Environment]]:

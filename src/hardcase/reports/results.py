@@ -7,9 +7,10 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from hardcase.reports.bootstrap import MEAN, Statistic
 from hardcase.reports.console import console, say
 from hardcase.reports.replay import Replay
-from hardcase.reports.rows import Row, Spread
+from hardcase.reports.rows import Row
 from hardcase.search.losses import COLUMNS, as_csv
 from hardcase.search.stored import write_text
 
@@ -44,15 +45,14 @@ def show(tables: Tables, q: float) -> None:
 
 
 def _cells(row: Row, q: float) -> dict[str, str]:
-    losses, failed = row.losses(q), row.failures.total()
-    rate = losses["failure_rate"]
+    failed = row.failures.total()
     objective, to_best = row.objective, row.gap_to_best_known
     return {
         "Seeds x n": f"{len(row.replays)} x {len(row.replays[0].executions)}",
-        "Mean": losses["mean"].show(2),
-        f"CVaR {q:g}": losses["cvar"].show(2),
-        "Max": losses["max"].show(2),
-        "Failed %": Spread(100 * rate.mean, rate.std and 100 * rate.std).show(1),
+        "Mean": row.loss(MEAN).show(2),
+        f"CVaR {q:g}": row.loss(Statistic(q)).show(2),
+        "Max": row.maximum.show(2),
+        "Failed %": row.failure_rate(100).show(1),
         "Capped %": f"{100 * row.capped_share:.1f}" if row.capped_share else "",
         "Objective": objective.show() if objective else f"failed {failed} of {len(row.executions)}",
         "To best %": to_best.show(2) if to_best else "",
@@ -77,7 +77,15 @@ def _loss_rows(replay: Replay) -> list[tuple[object, ...]]:
 
 
 def _summary_row(row: Row, q: float) -> list[object]:
-    spreads = [*row.losses(q).values(), row.objective, row.gap, row.gap_to_best_known]
+    spreads = [
+        row.loss(MEAN),
+        row.loss(Statistic(q)),
+        row.maximum,
+        row.failure_rate(),
+        row.objective,
+        row.gap,
+        row.gap_to_best_known,
+    ]
     return [
         *(row.subject.title, row.subject.llm, row.subject.backbone),
         *(len(row.replays), len(row.replays[0].executions), q, row.failures.total(), row.capped_share),

@@ -1,81 +1,124 @@
 """Replays gathered into rows: one for each task, split and variant, with a figure for each seed."""
 
-import statistics
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+
+from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.replay import Replay
+from hardcase.reports.statistics import Comparison, Sample, Spread, compare
 from hardcase.reports.subjects import Subject
 from hardcase.search import tails
-from hardcase.search.losses import Execution, Summary
+from hardcase.search.losses import Execution
+from hardcase.tasks.environment import Environment
 
 
-class Spread(NamedTuple):
-    """Over seeds."""
-
-    mean: float
-    std: float | None
-
-    @classmethod
-    def of(cls, values: Sequence[float]) -> "Spread":
-        return cls(tails.mean(values), statistics.stdev(values) if len(values) > 1 else None)
-
-    def show(self, digits: int = 3) -> str:
-        return f"{self.mean:z.{digits}f}" + ("" if self.std is None else f" ± {self.std:.{digits}f}")
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     replays: Sequence[Replay]
+    """One for each seed, all on the same environments."""
 
     @property
     def subject(self) -> Subject:
         return self.replays[0].subject
 
-    @property
+    @cached_property
+    def environments(self) -> list[Environment]:
+        return [each.environment for each in self.replays[0].executions]
+
+    @cached_property
     def executions(self) -> list[Execution]:
         return [execution for replay in self.replays for execution in replay.executions]
 
-    def losses(self, q: float) -> dict[str, Spread]:
-        """The mean, CVaR, maximum and failure rate."""
-        summaries = [Summary.of(replay.executions, q)._asdict() for replay in self.replays]
-        return {name: Spread.of([each[name] for each in summaries]) for name in Summary._fields[1:]}
+    def where(self, wanted: Callable[[Environment], bool]) -> "Row | None":
+        """The row on some of its environments, such as those of one family or scale."""
+        kept = [index for index, each in enumerate(self.environments) if wanted(each)]
+        replays = [replace(each, executions=[each.executions[i] for i in kept]) for each in self.replays]
+        return Row(replays) if kept else None
+
+    # Losses, in which a failure has its price
+
+    @cached_property
+    def sample(self) -> Sample:
+        losses = np.array([[each.loss for each in replay.executions] for replay in self.replays], float)
+        return Sample(losses, tuple(each.subject.seed for each in self.replays))
+
+    def by_seed(self, statistic: Statistic) -> list[float]:
+        return statistic.of(self.sample.losses)
+
+    def loss(self, statistic: Statistic) -> Spread:
+        return Spread.of(self.by_seed(statistic))
 
     @property
+    def maximum(self) -> Spread:
+        return Spread.of(self.sample.losses.max(axis=1).tolist())
+
+    def failure_rate(self, unit: float = 1) -> Spread:
+        """`unit=100` gives it in percent."""
+        return Spread.of([unit * tails.mean([x.failed for x in each.executions]) for each in self.replays])
+
+    @cached_property
     def failures(self) -> Counter[str]:
         return Counter(each.outcome.status for each in self.executions if each.failed)
 
     @property
     def capped_share(self) -> float:
-        executions = self.executions
-        return sum(not each.failed and each.gap > each.loss for each in executions) / len(executions)
+        return sum(each.loss < each.gap < math.inf for each in self.executions) / len(self.executions)
+
+    # Means that exist only if nothing failed: one over successes would reward crashing on the hard cases
 
     @property
     def objective(self) -> Spread | None:
-        return self._mean(lambda each: each.outcome.objective)
+        return self.mean_of(lambda each: each.outcome.objective)
 
     @property
     def gap(self) -> Spread | None:
-        return self._mean(lambda each: each.gap)
+        return self.mean_of(lambda each: each.gap)
 
     @property
     def gap_to_best_known(self) -> Spread | None:
+        """Where a set's best-known value is its mean, as on `tsp_gls`, this is a ratio of means."""
         task = self.subject.bench.task
 
         def gap(execution: Execution) -> float | None:
             best, objective = execution.environment.best_known, execution.outcome.objective
             return None if best is None or objective is None else task.gap(objective, best)
 
-        return self._mean(gap)
+        return self.mean_of(gap)
 
-    def _mean(self, figure: Callable[[Execution], float | None]) -> Spread | None:
-        """None if anything failed: a mean over successes would reward crashing on the hard cases."""
+    def mean_of(self, figure: Callable[[Execution], float | None]) -> Spread | None:
+        if self.failures:
+            return None
         by_seed = [[figure(each) for each in replay.executions] for replay in self.replays]
-        if self.failures or any(None in figures for figures in by_seed):
+        if any(None in figures for figures in by_seed):
             return None
         return Spread.of([tails.mean([each or 0.0 for each in figures]) for figures in by_seed])
+
+    def or_failures(self, mean: Spread | None) -> Spread | str | None:
+        """One of those means as a table's cell."""
+        return f"failed {self.failures.total()} of {len(self.executions)}" if self.failures else mean
+
+    # Comparison
+
+    @cached_property
+    def footing(self) -> dict[str, object]:
+        """What two rows must share for their losses to be compared, by the words for a difference in it."""
+        task = self.subject.bench.task
+        return {
+            "other environments": tuple(each.key for each in self.environments),
+            "another loss scale": (task.failure_loss, task.loss_cap or task.failure_loss),
+        }
+
+    def obstacle(self, other: "Row") -> str | None:
+        return next((words for words, own in self.footing.items() if other.footing[words] != own), None)
+
+    def against(self, other: "Row", statistic: Statistic) -> Comparison | None:
+        """None if there is an `obstacle`."""
+        return None if self.obstacle(other) else compare(self.sample, other.sample, statistic)
 
 
 def tabulate(replays: Sequence[Replay]) -> dict[tuple[str, str], list[Row]]:
@@ -83,4 +126,7 @@ def tabulate(replays: Sequence[Replay]) -> dict[tuple[str, str], list[Row]]:
     grouped: dict[tuple[str, str], dict[str, list[Replay]]] = defaultdict(lambda: defaultdict(list))
     for replay in replays:
         grouped[replay.subject.bench.task.name, replay.split][replay.subject.variant].append(replay)
-    return {key: [Row(seeds) for seeds in variants.values()] for key, variants in grouped.items()}
+    return {
+        key: [Row(sorted(seeds, key=lambda each: each.subject.seed or 0)) for seeds in variants.values()]
+        for key, variants in grouped.items()
+    }

@@ -3,12 +3,13 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from hardcase.errors import HardcaseError
 from hardcase.execution.program import read_source
+from hardcase.reports.history import History
 from hardcase.search import stored
 from hardcase.search.budget import Budget
 from hardcase.search.plan import TimeLimits
@@ -46,6 +47,33 @@ class Subject:
     program: str
     source: str
     run: stored.StoredRun | None = None
+    candidate: int | None = None
+    """Its id in the run's journal, unless it was edited."""
+
+    @property
+    def classical(self) -> bool:
+        return self.method == "handcrafted"
+
+
+def earlier(subject: Subject, **limits: float) -> Subject | None:
+    """The leader of the subject's run within `History.within`'s limits, such as `candidates=100`.
+
+    None if by then no generation had ended with a valid program. It has had no final selection.
+    """
+    assert subject.run
+    history = History(subject.run.folder)
+    generation = history.within(**limits)
+    if generation is None or generation.leader is None:
+        return None
+    stage = ", ".join(f"{name} {limit:g}".replace("number", "generation") for name, limit in limits.items())
+    return replace(
+        subject,
+        variant=f"{subject.variant}@{stage}",
+        title=f"{subject.title} at {stage}",
+        program=f"candidate_{generation.leader}.py",
+        source=history.candidates([generation.leader])[generation.leader].source,
+        candidate=generation.leader,
+    )
 
 
 def from_files(bench: Bench, program: Path) -> list[Subject]:
@@ -126,9 +154,14 @@ def from_runs(runs: Sequence[tuple[stored.StoredRun, Bench]], archives: bool) ->
                     program=Path(name).name,
                     source=read_source(run.folder / name),
                     run=run,
+                    candidate=None if classical or name in edited else _candidate(run, name),
                 )
             )
     return subjects
+
+
+def _candidate(run: stored.StoredRun, name: str) -> int:
+    return int(run.summary["best"]["candidate"] if name == stored.BEST else Path(name).stem.split("_")[-1])
 
 
 def _variant(run: stored.StoredRun) -> str:
