@@ -242,21 +242,16 @@ def waves(monkeypatch):
 
 
 def test_a_generation_of_the_papers_size_takes_its_longest_chain_of_ten_calls(waves, tmp_path):
-    tell(tmp_path, list(range(68)), "method=roco", "method.initial=10", "llm.concurrency=41", advise=advise)
-    writers = {"explorer": 1, "exploiter": 1}
+    tell(tmp_path, list(range(68)), "method=roco", "method.initial=10", advise=advise)
+    writers, critics, brood = {"explorer": 1, "exploiter": 1}, {"critic": 2}, {"generator": 10}
     assert waves[-10:] == [
-        {"critic": 1, "generator": 40},
-        *[writers, {"critic": 2}] * 3,
-        writers,
+        *[{"critic": 1} | brood, writers | brood, critics | brood, writers | brood],
+        *[critics, writers] * 2,
         {"integrator": 4, "reflector": 2},
         {"elite_mutation": 6},
     ]
 
 
-def test_the_default_concurrency_adds_one_call_to_that_chain(waves, tmp_path):
-    tell(tmp_path, list(range(68)), "method=roco", "method.initial=10", advise=advise)
-    assert waves[-11:-8] == [
-        {"critic": 1, "generator": 15},
-        {"generator": 16},
-        {"generator": 9, "explorer": 1, "exploiter": 1},
-    ]
+def test_without_rounds_to_wait_for_all_operators_breed_at_once(waves, tmp_path):
+    tell(tmp_path, LOSSES[:13], *ROCO, "method.collaboration=false", advise=advise)
+    assert waves[-3:] == [{"critic": 1, "generator": 4}, {"reflector": 2}, {"elite_mutation": 6}]

@@ -18,7 +18,7 @@ from typing import Literal
 import numpy as np
 
 from hardcase.methods import eoh
-from hardcase.methods.eoh_operators import apply, first_population
+from hardcase.methods.eoh_operators import Operator, apply, first_population
 from hardcase.methods.roco_agents import WRITERS, Agent, Agents, Critique, Role, Turn
 from hardcase.methods.selection import survivors
 from hardcase.search.candidate import Candidate
@@ -78,21 +78,30 @@ async def search(run: Run, settings: Settings) -> None:
     team = Team(run, settings)
 
     while run.remaining:
-        breeding = [
-            apply(run, slot, operator, population, settings.parents)
-            for operator in settings.operators
-            for slot in run.take(settings.offspring)
-        ]
+        broods = [dict.fromkeys(run.take(settings.offspring), operator) for operator in settings.operators]
         steps = settings.steps if population else []
         slots = dict(zip(steps, run.take(len(steps)), strict=False))
         elites = elite_pair(run.rng("elites", run.generation), population, settings.elite_power)
 
-        # The team starts first: its chain of calls is the long one, and EoH's calls fill the gaps.
-        teamwork, bred = await together([team.work(elites, slots), together(breeding)])
+        # Beside the team's long chain of calls, EoH goes brood by brood, so that the team meets no queue.
+        if not (slots and settings.collaboration):
+            broods = [{slot: operator for brood in broods for slot, operator in brood.items()}]
+        breeding = breed_in_turn(run, broods, population, settings.parents)
+        teamwork, bred = await together([team.work(elites, slots), breeding])
 
         rivals = population if settings.parents_compete else []
         population = survivors(rivals + bred + teamwork, settings.population) or population
         run.end_generation(population, elites=[elite.id for elite in elites if slots])
+
+
+async def breed_in_turn(
+    run: Run, broods: list[dict[int, Operator]], population: list[Candidate], parents: int
+) -> list[Candidate]:
+    """Line 3 of Algorithm 1. All parents are from P, with no survival between the operators."""
+    bred: list[Candidate] = []
+    for brood in broods:
+        bred += await together(apply(run, slot, brood[slot], population, parents) for slot in brood)
+    return bred
 
 
 def elite_pair(rng: np.random.Generator, population: Sequence[Candidate], power: float) -> list[Candidate]:
