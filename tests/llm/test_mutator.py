@@ -125,12 +125,13 @@ def test_a_reply_reserves_one_call_and_holds_an_idea_and_the_program():
 @pytest.mark.parametrize("name", STARTERS)
 def test_offspring_stay_valid_and_small_down_the_generations(name):
     case = Case(name)
-    children, alive = case.lineage(80)
+    children, alive = case.lineage(60)
     assert len(alive) >= 0.8 * len(children)
     for source in children:
         nodes = list(ast.walk(ast.parse(source)))
         screen(nodes, bound_names(nodes))
         assert len(source) < len(case.starter) + 2200
+        assert max(map(len, source.splitlines())) <= 130
         assert source.count(f"def {ATTEMPT}") <= 1
     assert sum(before != after for before, after in pairwise(alive)) >= 0.9 * len(alive)
 

@@ -13,41 +13,33 @@ from hardcase.llm.mutator.terms import Dice
 from hardcase.llm.mutator.trees import names, replace
 
 Operator = Callable[[Editor], Edit | None]
+Mix = dict[Operator, float]
 
 
 def _restart(editor: Editor) -> Edit | None:
     return restart(editor.parent, editor.dice)
 
 
-_E = Editor
-_REFINE: dict[Operator, float] = {
-    **{_E.add: 4, _E.multiply: 4, _E.gate: 2, _E.regrow: 2, _E.bend: 1, _E.negate: 1},
-    **{_E.swap: 1, _E.weigh: 1, _E.tune: 2, _E.prune: 1, _restart: 5},
+# Each operator's weight when refining, when exploring, and where scores depend on one vector.
+_WEIGHTS: dict[Operator, tuple[int, int, int]] = {
+    Editor.add: (4, 3, 10),
+    Editor.multiply: (4, 4, 1),
+    Editor.gate: (2, 2, 1),
+    Editor.regrow: (2, 3, 4),
+    Editor.bend: (1, 2, 2),
+    Editor.negate: (1, 2, 2),
+    Editor.swap: (1, 1, 1),
+    Editor.weigh: (1, 1, 0),
+    Editor.tune: (2, 0, 0),
+    Editor.prune: (1, 0, 0),
+    _restart: (5, 10, 0),
 }
-_EXPLORE: dict[Operator, float] = {
-    **{_E.add: 3, _E.multiply: 4, _E.gate: 2, _E.regrow: 3, _E.bend: 2, _E.negate: 2},
-    **{_E.swap: 1, _E.weigh: 1, _restart: 10},
+_SPECIAL: dict[Intent, Mix] = {
+    "tune": {Editor.tune: 4, Editor.weigh: 1},
+    "combine": {Editor.graft: 1},
+    "simplify": {Editor.prune: 1},
 }
-_MIXES: dict[Intent, tuple[dict[Operator, float], ...]] = {
-    "new": (_EXPLORE,),
-    "explore": (_EXPLORE,),
-    "refine": (_REFINE,),
-    "tune": ({_E.tune: 4, _E.weigh: 1}, _REFINE),
-    "combine": ({_E.graft: 1}, _REFINE),
-    "simplify": ({_E.prune: 1}, {_E.regrow: 1, _E.tune: 1, _E.swap: 1}),
-}
-"""For each intent, the operators' weights, and those to fall back on where none of them applies."""
-_LAST_RESORT: dict[Operator, float] = {_E.regrow: 2, _E.tune: 1, _E.prune: 1, _E.swap: 1}
-_ONE_VECTOR: dict[Operator, float] = {
-    _E.add: 10,
-    _E.regrow: 4,
-    _E.bend: 2,
-    _E.negate: 2,
-    _E.gate: 1,
-    _E.multiply: 1,
-    _E.swap: 1,
-}
-"""Takes the place of the two general mixes where few edits would change the order of the scores."""
+_LAST_RESORT: Mix = {Editor.regrow: 2, Editor.tune: 1, Editor.prune: 1, Editor.swap: 1}
 
 GROWTH = 30
 """How far a program may outgrow the starter, by `size`. One that returns weights gets twice this."""
@@ -68,8 +60,7 @@ def breed(request: Request) -> tuple[str, str]:
         idea, source = child
         return f"From the starter: {idea[0].lower()}{idea[1:]}", source
     header = definition(request.signature) or next((each.entry for each in (*parents, starter) if each), None)
-    if header is None:
-        header = definition(f"def {request.function}(*arguments):")
+    header = header or definition(f"def {request.function}(*arguments):")
     assert header, "a request for a program names its function"
     return from_signature(header, dice)
 
@@ -77,17 +68,18 @@ def breed(request: Request) -> tuple[str, str]:
 def _offspring(
     parent: Parent, donors: list[Parent], intent: Intent, limit: int, dice: Dice
 ) -> tuple[str, str] | None:
-    editor = Editor(parent, dice, intent in ("new", "explore"), donors)
-    # A model or a user may write a parent that is over the limit. It gets a higher one.
+    bold = intent in ("new", "explore")
+    editor = Editor(parent, dice, bold, donors)
     limit += RESTART_SIZE * parent.restarts + GROWTH * parent.returns_weights
     if intent == "simplify" or parent.size > limit + 2 * GROWTH:
         limit = parent.size
     elif parent.size > limit:
-        limit += 2 * GROWTH
-    for mix in (*_MIXES[intent], _LAST_RESORT):
-        weights = _ONE_VECTOR if parent.ranks_one_vector and mix in (_REFINE, _EXPLORE) else mix
+        limit += 2 * GROWTH  # A model or a user wrote it.
+    column = 2 if parent.ranks_one_vector else int(bold)
+    general: Mix = {operator: weights[column] for operator, weights in _WEIGHTS.items()}
+    for mix in filter(None, (_SPECIAL.get(intent), general, _LAST_RESORT)):
         for _ in range(_TRIES):
-            edit = dice.weighted(weights)(editor)
+            edit = dice.weighted(mix)(editor)
             if edit is None or parent.size + _growth(edit) > limit:
                 continue
             body = replace(ast.Module(parent.body, []), edit.replacements).body

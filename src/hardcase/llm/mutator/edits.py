@@ -155,7 +155,8 @@ class Editor:
                     spread = SETTING in (self.parent.kinds.get(left), self.parent.kinds.get(right))
                     if not spread and number(left) is None and number(right) is None:
                         other = self.dice.choice(_OTHER_OPERATORS[type(operator)])
-                        options.append(((node, changed(node, op=other)), weight))
+                        risky = type(other) is ast.Sub and (role.positive or self.parent.returns_weights)
+                        options.append(((node, changed(node, op=other)), weight * (0.1 if risky else 1)))
                 case ast.Call(ast.Attribute(attr=name) as function) if weight:
                     if others := [
                         each for group in _ALIKE if name in group for each in group if each != name
@@ -230,7 +231,9 @@ class Editor:
         return "+" if self._stays_positive(site) else self.dice.sign()
 
     def _stays_positive(self, site: Site) -> bool:
-        return site.kind.nonnegative and (self.parent.returns_weights or site.role.positive)
+        if self.parent.returns_weights:
+            return site.kind.nonnegative or site.node in self.parent.roles.results
+        return site.kind.nonnegative and site.role.positive
 
     def _site(self, suits: Callable[[Site], bool] = lambda site: True, uniform: bool = False) -> Site | None:
         options = [

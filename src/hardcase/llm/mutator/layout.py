@@ -92,6 +92,9 @@ class _Writer:
                     f'{indent(header, margin)}\n{margin}    """{lead}"""\n{self._block(node.body[1:], depth)}'
                 )
             case ast.For(orelse=[]):
+                length = len(_text(node.iter))
+                if depth and length > _WIDTH - _SHORTEST_TERM // 2 and (split := self._split(node, length)):
+                    return self._block(split, depth - 1)
                 target = (
                     _text(node.target)[1:-1] if isinstance(node.target, ast.Tuple) else _text(node.target)
                 )
@@ -120,7 +123,7 @@ class _Writer:
         longest = min(length - _SHORTEST_TERM, _WIDTH - _SHORTEST_TERM)
         for part in parts[1:]:
             if (
-                isinstance(part, ast.BinOp | ast.Call)
+                isinstance(part, ast.BinOp | ast.Call | ast.Subscript)
                 and _SHORTEST_TERM <= len(_text(part)) <= longest
                 and _pure(part)
             ):

@@ -81,30 +81,30 @@ class Parent:
         self.roles = Roles(helpers, self.kinds)
         self.roles.enter(self.worker, result and Role(matters))
         self._stocks: dict[int, Stock] = {}
+        self.sites: list[Site] = []
+        self.constants: list[Site] = []
+        self._find_sites(result)
 
+    def _find_sites(self, result: Kind | None) -> None:
         # Where inference gave up, the interface still says what is returned.
         roots: dict[ast.expr, Kind | None] = dict.fromkeys(self.roles.results, result)
         for call, key, _ in self.roles.decisions.values():
             keyed = any(isinstance(keyword.value, ast.Lambda) for keyword in call.keywords)
             roots[key] = Kind() if keyed and not isinstance(key, ast.Tuple | ast.List) else None
-        self.sites: list[Site] = []
-        self.constants: list[Site] = []
+        idle = {_idle_number(node) for node in self.roles.found}
         for node, role in self.roles.found.items():
             kind, scope = self.kinds.get(node) or roots.get(node), self.inference.scopes.get(node)
             if not (kind and kind.numeric and role.matters) or scope is None:
                 continue
             # The nearer to the choice, the likelier an edit is to change it.
             whole = node in roots or (role.matters == Matters.ORDER and role.hops < 2)
-            weight = ((15 if self.ranks_one_vector else 4) if whole else 0.55**role.hops) * (
-                6 if role.perturbs else 1
-            )
+            weight = (15 if self.ranks_one_vector else 4) if whole else 0.55**role.hops
+            weight *= 6 if role.perturbs else 1
             if (value := number(node)) is None:
                 if not (whole and self._is_alias(node)):
                     self.sites.append(Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15)))
-            elif abs(value) > 1e-6:  # Smaller ones only keep a divisor from zero.
+            elif node not in idle and abs(value) > 1e-6:  # Smaller ones only keep a divisor from zero.
                 self.constants.append(Site(node, kind, role, scope, weight))
-        idle = {_idle_number(node) for node in self.roles.found}
-        self.constants = [site for site in self.constants if site.node not in idle]
 
     def _is_alias(self, node: ast.expr) -> bool:
         """A variable that is better edited where it is defined."""

@@ -253,7 +253,11 @@ class Grower:
             return None
         if reduced:
             text = _indexed(text, [":" if step in kept else step.subscript for step in steps])
-            text = self._reduce(text, int(steps[1].reduced) if kept else None)
+            axis = int(steps[1].reduced) if kept else None
+            if axis == 1 and not value.shape[1].isdecimal() and self.dice.chance(0.2):
+                text = f"np.sort({text}, axis=1)[:, :{self.dice.randint(2, 8)}].mean(axis=1)"
+            else:
+                text += f".{self.dice.weighted(_REDUCTIONS)}({'' if axis is None else f'axis={axis}'})"
             text = _indexed(text, gathers)
         elif len(gathers) == len(positions) == 2:
             text = f"{text}[np.ix_({', '.join(gathers)})]"
@@ -266,11 +270,6 @@ class Grower:
         if positions == [0] and len(shape) == 2:
             return Term(f"{text}[:, None]", (shape[0], "1"), value.nonnegative)
         return Term(text, tuple(shape[at] for at in positions), value.nonnegative)
-
-    def _reduce(self, text: str, axis: int | None) -> str:
-        if axis == 1 and self.dice.chance(0.2):
-            return f"np.sort({text}, axis=1)[:, :{self.dice.randint(2, 8)}].mean(axis=1)"
-        return f"{text}.{self.dice.weighted(_REDUCTIONS)}({'' if axis is None else f'axis={axis}'})"
 
 
 def _indexed(text: str, indices: list[str]) -> str:
