@@ -126,6 +126,9 @@ class Editor:
         dice, coarse = self.dice, self.parent.ranks_one_vector
         count = dice.choice((1, 2, 2, 3)) * (3 if coarse else 1)
         drawn = dice.choices(constants, [site.weight for site in constants], k=count)
+        operations = [node for node in self.parent.roles.found if isinstance(node, ast.BinOp)]
+        factors = {node.left for node in operations if isinstance(node.op, ast.Mult)}
+        bases = {node.right: node.left for node in operations if isinstance(node.op, ast.Pow)}
         replacements: dict[ast.AST, ast.AST] = {}
         steps = []
         for site in {site.node: site for site in drawn}.values():
@@ -133,11 +136,11 @@ class Editor:
             if abs(old) > 1e100:
                 continue
             factor = dice.between(1.15, 6 if coarse else 3) ** dice.choice((-1, 1))
-            if coarse and site.node not in self._exponents and not site.role.positive and dice.chance(0.35):
+            if coarse and site.node in factors and not site.role.positive and dice.chance(0.5):
                 factor = -factor
             new = float(f"{old * factor:.3g}")
-            if (base := self._exponents.get(site.node)) is not None:
-                kind = self.parent.kinds.get(base)
+            if site.node in bases:
+                kind = self.parent.kinds.get(bases[site.node])
                 new = max(-_MAX_EXPONENT, min(new, _MAX_EXPONENT))
                 new = new if kind and kind.nonnegative else round(new) or 1
             if new != old:
@@ -247,16 +250,6 @@ class Editor:
 
     def _grower(self, site: Site) -> Grower:
         return Grower(self.dice, self.parent.stock(site.scope), site.kind.shape)
-
-    @property
-    def _exponents(self) -> dict[ast.expr, ast.expr]:
-        """Each exponent's base."""
-        found = self.parent.roles.found
-        return {
-            node.right: node.left
-            for node in found
-            if isinstance(node, ast.BinOp) and type(node.op) is ast.Pow
-        }
 
     @staticmethod
     def _lacks_constant(site: Site) -> bool:
