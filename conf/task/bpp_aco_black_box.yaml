@@ -8,7 +8,7 @@ task:
   name: bpp_aco_black_box
   starter: classical
   ants: 20
-  iterations: 100
+  iterations: ${by_budget:{paper:100,quick:15,smoke:3}}
   test_iterations: 100
   families: ${by_protocol:{roco:[uniform],cvar:[uniform,middling]}}
   scales: ${by_protocol:{roco:[500],cvar:[250,500]}}

@@ -192,7 +192,7 @@ class PackingColony(Colony):
         super().__init__(desirability[np.ix_(self.order, self.order)], ants, seed, 2 * packing.size)
         self.sizes, self.capacity = packing.items[self.order], packing.capacity
         self.fills = np.zeros(ants)
-        self.orders = np.tile(np.arange(packing.size), (ants, 1))
+        self.openers = np.tile(np.arange(packing.size), (ants, 1))
         self._sum_blocks()
 
     def settle(self) -> None:
@@ -204,13 +204,13 @@ class PackingColony(Colony):
 
     def build(self) -> None:
         bonus = 1e-5 * _SCALE * self.boost
-        self.rng.permuted(self.orders, axis=1, out=self.orders)
+        self.rng.permuted(self.openers, axis=1, out=self.openers)
         packers.build_packings(
             self.weights,
             self.block_weights,
             bonus,
             self.rng,
-            self.orders,
+            self.openers,
             self.paths,
             self.ends,
             self.objectives,

@@ -21,7 +21,7 @@ def build_packings(
     block_weights: Floats,
     bonus: float,
     rng: np.random.Generator,
-    orders: Ints,
+    openers: Ints,
     paths: Nodes,
     ends: Ints,
     objectives: Floats,
@@ -29,7 +29,7 @@ def build_packings(
     sizes: Ints,
     capacity: int,
 ) -> None:
-    """Fills one bin at a time, opening each with the next unpacked item in the ant's random order.
+    """Fills one bin at a time, opening each with the next unpacked item in the ant's row of `openers`.
 
     An item's pull is the sum, over the items in the bin, of its weight and `bonus`. In a path,
     `len(sizes)` closes a bin. `fills` gets the mean over the bins of the squared share that is full.
@@ -40,7 +40,7 @@ def build_packings(
     for ant in range(len(paths)):
         unpacked, smallest = np.ones(size + 1), 0
         bins, fill, end = 0, 0.0, 0
-        for item in orders[ant]:
+        for item in openers[ant]:
             if not unpacked[item]:
                 continue
             room, opened = capacity, end
