@@ -25,6 +25,8 @@ from hardcase.execution import wire
 from hardcase.execution.program import Program
 
 SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Otherwise glibc hands back a step's large temporaries and faults them in again, which can double its time.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 _SECONDS_AHEAD = 0.003  # the most work that a lost race should waste
 
@@ -210,7 +212,12 @@ def _zygote(confined: bool, with_scipy: bool) -> socket.socket:
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             cwd="/",
-            env={"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(sys.path), **SINGLE_THREADED},
+            env={
+                "PYTHONHASHSEED": "0",
+                "PYTHONPATH": os.pathsep.join(sys.path),
+                **SINGLE_THREADED,
+                **_KEEP_FREED_MEMORY,
+            },
         )
     wire.receive(control, wire.INTEGER.size)
     return control
