@@ -11,7 +11,7 @@ task:
   scales: [1000, 5000]
   train_scales: [1000, 5000]
   heldout_scales: [5000]
-  transfer_scales: [10000, 100000]
+  transfer_scales: ${by_budget:{paper:[10000,100000],quick:[10000],smoke:[10000]}}
   train_size: 1
   test_size: 64
   test_part: test

@@ -3,8 +3,6 @@
 Each takes the same arguments as the shell of the same name, and gives the same answer.
 """
 
-import math
-
 import numpy as np
 
 from hardcase.tasks import local_search
@@ -139,22 +137,28 @@ class _Ring:
     def beside(self, node, step):
         return self.tour[(self.tour.index(node) + step) % len(self.tour)]
 
+    def freed(self, costs, node):
+        before, after = self.beside(node, -1), self.beside(node, 1)
+        return costs[node][after] + costs[node][before] - costs[before][after]
+
     def improve(self, costs, a, candidates):
-        before, after = self.beside(a, -1), self.beside(a, 1)
-        freed = costs[a][after] + costs[a][before] - costs[before][after]
+        radius = max(costs[a][self.beside(a, 1)], costs[a][self.beside(a, -1)], self.freed(costs, a))
         best, move = self.least_gain, None
         for c in candidates:
-            if self.lengths[a][c] >= max(costs[a][after], costs[a][before], freed):
+            if self.lengths[a][c] >= radius:
                 break
-            for step, b in ((1, after), (-1, before)):
-                d = self.beside(c, step)
-                traded = costs[c][d] - costs[a][c]
-                two_opt = traded + (costs[a][b] - costs[b][d])
-                relocation = traded + (freed - costs[a][d]) if d != a else -math.inf
-                if two_opt > best:
-                    best, move = two_opt, (self.two_opt, *(a, b)[::step], *(c, d)[::step])
-                if relocation > best:
-                    best, move = relocation, (self.relocate, a, *(c, d)[::step])
+            for step in (1, -1):
+                b, d = self.beside(a, step), self.beside(c, step)
+                at_a, at_c = (a, b)[::step], (c, d)[::step]
+                from_a, from_c = costs[a][b] - costs[a][c], costs[c][d] - costs[a][c]
+                options = [(from_a + (costs[c][d] - costs[b][d]), self.two_opt, *at_a, *at_c)]
+                if d != a:
+                    options.append((from_c + (self.freed(costs, a) - costs[a][d]), self.relocate, a, *at_c))
+                if b != c:
+                    options.append((from_a + (self.freed(costs, c) - costs[b][c]), self.relocate, c, *at_a))
+                for gain, *option in options:
+                    if gain > best:
+                        best, move = gain, option
         if move:
             move[0](*move[1:])
         return move is not None

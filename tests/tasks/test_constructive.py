@@ -195,28 +195,10 @@ def test_published_greedy_rows():
         9.651, abs=5e-4
     )
 
-    def tolerant(instance):
-        """The published rows let the knapsack overflow by 0.001."""
-        order = np.argsort(-instance.values / instance.weights)
-        room, value = instance.capacity, 0
-        while len(order) and room + 1e-3 > instance.weights[order].min():
-            fits = instance.weights[order] <= room
-            item = order[fits.argmax() if fits.any() else instance.weights[order].argmin()]
-            room, value, order = (
-                room - instance.weights[item],
-                value + instance.values[item],
-                order[order != item],
-            )
-        return value
-
     for size, published in {50: 20.002, 100: 40.652, 200: 57.831}.items():
         environments = knapsacks.field_set(knapsacks.test_part, size, 64)
-        assert np.mean([tolerant(knapsacks.instance(each)) for each in environments]) == pytest.approx(
-            published, abs=5e-4
-        )
-        assert (
-            published - 0.01 < mean_objective(knapsacks, control(knapsacks), environments) < published + 5e-4
-        )
+        mean = mean_objective(knapsacks, control(knapsacks), environments)
+        assert mean == pytest.approx(published, abs=5e-4)
 
 
 def test_nearest_neighbour_on_refineevos_tsplib_instances(shared):

@@ -145,18 +145,20 @@ def _descend(search: _Search) -> float:
 def _improve(search: _Search, costs: Floats, a: Any, neighbours: int) -> bool:
     """Makes the best move that links `a` to one of its nearest nodes, if any gains."""
     links, link_costs = search.links, search.link_costs
-    after, before = links[a, NEXT], links[a, PREVIOUS]
-    to_after, to_before = link_costs[a, NEXT], link_costs[a, PREVIOUS]
-    freed = to_after + to_before - costs[before, after]
+    freed = _freed(search, costs, a)
 
-    def gains(c: Any, side: int) -> tuple[float, float]:
-        """Of 2-opt and of relocating `a`, where the edge on this side of `c` gives way to (a, c)."""
-        beside, traded = links[c, side], link_costs[c, side] - costs[a, c]
-        two_opt = to_after - costs[after, beside] if side == NEXT else to_before - costs[before, beside]
-        return traded + two_opt, traded + (freed - costs[a, beside])
+    def gains(c: Any, side: int) -> tuple[float, float, float]:
+        """Of the moves that add (a, c) on this side: 2-opt, putting `a` beside `c`, and `c` beside `a`."""
+        b, d = links[a, side], links[c, side]
+        from_a, from_c = link_costs[a, side] - costs[a, c], link_costs[c, side] - costs[a, c]
+        return (
+            from_a + (link_costs[c, side] - costs[b, d]),
+            from_c + (freed - costs[a, d]),
+            from_a + (_freed(search, costs, c) - costs[b, c]),
+        )
 
-    # A move whose new edge is longer than all that `a` gives up is left to the other nodes in it.
-    radius = max(to_after, to_before, freed)
+    # A gaining move whose new edge is longer than all that `a` gives up is found from another of its nodes.
+    radius = max(link_costs[a, NEXT], link_costs[a, PREVIOUS], freed)
     best, chosen = search.least_gain, a
     for rank in range(neighbours):
         if search.near_lengths[a, rank] >= radius:
@@ -168,16 +170,24 @@ def _improve(search: _Search, costs: Floats, a: Any, neighbours: int) -> bool:
         return False
 
     side = NEXT if max(*gains(chosen, NEXT)) == best else PREVIOUS
+    u, v = (a, links[a, NEXT]) if side == NEXT else (links[a, PREVIOUS], a)
     x, y = (chosen, links[chosen, NEXT]) if side == NEXT else (links[chosen, PREVIOUS], chosen)
-    if gains(chosen, side)[0] < best:
-        _join(search, costs, before, after)
-        _join(search, costs, x, a)
-        _join(search, costs, a, y)
-    elif side == NEXT:
-        _two_opt(search, costs, a, after, x, y)
+    two_opt, moving_a, _ = gains(chosen, side)
+    if two_opt == best:
+        _two_opt(search, costs, u, v, x, y)
     else:
-        _two_opt(search, costs, before, a, x, y)
+        node, x, y = (a, x, y) if moving_a == best else (chosen, u, v)
+        _join(search, costs, links[node, PREVIOUS], links[node, NEXT])
+        _join(search, costs, x, node)
+        _join(search, costs, node, y)
     return True
+
+
+@_compiled
+def _freed(search: _Search, costs: Floats, node: Any) -> float:
+    """What taking the node out of the tour saves."""
+    bypass = costs[search.links[node, PREVIOUS], search.links[node, NEXT]]
+    return float(search.link_costs[node, NEXT] + search.link_costs[node, PREVIOUS] - bypass)
 
 
 @_compiled
