@@ -13,6 +13,8 @@ racing: true
 label: null
 dry_run: false
 reuse: null
+train: null
+holdout: 0.25
 
 hydra:
   sweep:
@@ -33,6 +35,7 @@ hydra:
         budget.calls, .tokens, .usd, .minutes
                               caps on each run; budget.total_usd caps all seeds together
         task.starter          classical, none, or a program file
+        train, holdout        your own instance files to train on, and the share kept for evaluate (0.25)
         workers               processes that run programs (the usable cores)
         time_limit            CPU seconds for one execution (the protocol's)
         racing                reject hopeless offspring early, which changes no result (true)

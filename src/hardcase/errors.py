@@ -5,6 +5,14 @@ class HardcaseError(Exception):
     """Something the user can mend. The message names the cause and what to do, in a line or two."""
 
 
+class CapReached(HardcaseError):
+    """A run stopped where it was told to."""
+
+    @classmethod
+    def at(cls, cap: str, value: float) -> "CapReached":
+        return cls(f"Stopped at the cap budget.{cap}={value:g}. Raise it and run the same command to go on.")
+
+
 class ProgramFault(Exception):
     """A program's failure. It is recorded under `status`, and the run goes on."""
 

@@ -7,6 +7,7 @@ from pydantic.dataclasses import dataclass
 
 T = TypeVar("T")
 
+Name = Annotated[str, Field(pattern=r"^\w[\w .+-]{0,99}$")]  # it names a folder
 Count = Annotated[int, Field(ge=1)]
 CountOrZero = Annotated[int, Field(ge=0)]
 Positive = Annotated[float, Field(gt=0)]

@@ -8,6 +8,7 @@ import textwrap
 import psutil
 import pytest
 
+from hardcase.api.objects import CommonOptions
 from hardcase.errors import HardcaseError
 from hardcase.execution import confinement
 from hardcase.execution.job import Job
@@ -133,8 +134,6 @@ def test_a_job_survives_a_killed_process_and_nothing_lingers(depth):
 
 
 def test_without_confinement_only_our_own_programs_run_unasked(monkeypatch):
-    from hardcase.cli.objects import CommonOptions
-
     monkeypatch.setattr(confinement, "missing", lambda: "it needs Linux")
     options = {"workers": 1, "time_limit": None, "data_dir": None}
     with pytest.raises(HardcaseError, match=r"it needs Linux.*sandbox=portable"):

@@ -11,12 +11,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import hydra
-from omegaconf import OmegaConf
+import yaml
 
-from hardcase.cli import config as configuration
-from hardcase.cli import discover as discover_command
-from hardcase.cli import objects
+from hardcase.api import configs, discovering, objects
 from hardcase.execution import confinement
 from hardcase.execution.job import Job
 from hardcase.execution.program import Program
@@ -25,14 +22,13 @@ from hardcase.search.discovery import Discovery, carry_out
 
 
 def choices(group):
-    """The options of a config group, so that a new one is tested at once."""
-    return sorted(path.stem for path in (configuration.FOLDER / group).glob("*.yaml"))
+    """The options of a config group, so that a new one is tested at once. `own` needs a file."""
+    return [name for name in configs.choices(group) if name != "own"]
 
 
 def compose(*overrides):
-    configuration.register_resolvers()
-    with hydra.initialize_config_dir(str(configuration.FOLDER), version_base="1.3"):
-        return OmegaConf.to_container(hydra.compose("discover", list(overrides)), resolve=True)
+    pairs = (override.split("=", 1) for override in overrides)
+    return configs.compose("discover", {key: yaml.safe_load(value) for key, value in pairs})
 
 
 def make_task(name, *overrides):
@@ -43,7 +39,7 @@ def make_plan(out, *overrides):
     """The budget is `smoke` unless an override names another."""
     budget = [] if any(each.startswith("budget=") for each in overrides) else ["budget=smoke"]
     config = compose(*budget, f"out='{out}'", *overrides)
-    return discover_command.make_plan(config, objects.options(discover_command.Options, config))
+    return discovering.make_plan(config, objects.options(discovering.Options, config))
 
 
 def served_by(server):

@@ -16,13 +16,16 @@ from hardcase.problems.problem import Named, require
 MAX_BYTES = 64 * 2**20
 MAX_LINES = 5_000_000
 
-READERS: dict[str, tuple[Callable[[list[Line]], list[Named[Any]]], Callable[[records.Record], Any]]] = {
+READERS: dict[
+    str, tuple[Callable[[list[Line]], list[Named[Any]]] | None, Callable[[records.Record], Any]]
+] = {
     "binpack": (binpack.read, records.packing),
     "cvrp": (routing.read_cvrp, records.deliveries),
     "flowshop": (flowshop.read, records.shop),
     "knapsack": (knapsack.read_knapsack, records.knapsack),
     "mkp": (knapsack.read_mkp, records.cargo),
     "op": (routing.read_op, records.prizes),
+    "own": (None, records.case),
     "tsp": (routing.read_tsp, records.cities),
     "vrptw": (routing.read_vrptw, records.timed_deliveries),
 }
@@ -118,7 +121,7 @@ def _parse(path: Path, problem: str) -> list[Named[Any]]:
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     require("\0" not in text, "it is not UTF-8 text; unpack it, or save it as UTF-8")
     read_lines, read_record = READERS[problem]
-    if path.suffix.lower() == ".json" or re.match(r"\s*[{\[]", text):
+    if not read_lines or path.suffix.lower() == ".json" or re.match(r"\s*[{\[]", text):
         return records.read(text, read_record)
     require_at_most(text.count("\n"), MAX_LINES, "lines")
     lines = lines_of(text)

@@ -1,5 +1,6 @@
 """JSON: `{"instances": [...]}`, with the field names of the field's generators."""
 
+import contextlib
 import json
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from hardcase.problems.flowshop import Shop
 from hardcase.problems.knapsack import Knapsack
 from hardcase.problems.mkp import Cargo
 from hardcase.problems.op import Prizes
+from hardcase.problems.own import Case
 from hardcase.problems.problem import Instance, Named, require
 from hardcase.problems.sites import Sites
 from hardcase.problems.tsp import Cities
@@ -106,3 +108,15 @@ def _array(record: Record, key: str, axes: int) -> Floats:
         return bounded(cells.astype(np.float64))
     except (ValueError, OverflowError) as error:
         raise ValueError(f"in `{key}`, {error}") from None
+
+
+def case(record: Record) -> Case:
+    """A user's own problem: lists of numbers become arrays, and all else stays as it is."""
+
+    def converted(value: object) -> object:
+        with contextlib.suppress(ValueError):  # rows of unequal length
+            if isinstance(value, list) and (array := np.array(value)).dtype.kind in "biuf":
+                return array
+        return value
+
+    return Case({name: converted(value) for name, value in record.items()})

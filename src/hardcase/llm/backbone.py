@@ -79,8 +79,11 @@ class Backbone(Protocol):
     def identity(self) -> dict[str, object]:
         """The settings that change replies. They go into the run's hash."""
 
-    def check(self, usd_capped: bool) -> None:
-        """Raises `HardcaseError` for what would stop a run, such as a missing key. Sends nothing."""
+    def check(self, usd_capped: bool, replaying: bool = False) -> None:
+        """Raises `HardcaseError` for what would stop a run, such as a missing key. Sends nothing.
+
+        When `replaying`, stored replies may answer everything, so the key is not needed until one is missing.
+        """
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         """In dollars, or None where the model has no price."""

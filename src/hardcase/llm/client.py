@@ -80,9 +80,10 @@ class LanguageModel:
             "reasoning_tokens": self.reasoning_tokens,
         }
 
-    def check(self, usd_capped: bool) -> None:
+    def check(self, usd_capped: bool, replaying: bool = False) -> None:
         self._shared.usd_capped |= usd_capped
-        self._endpoint(self.model).key()
+        if not replaying:
+            self._endpoint(self.model).key()
         if usd_capped:
             self._tariff(self.model, required=True)
 

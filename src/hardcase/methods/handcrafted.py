@@ -1,6 +1,5 @@
 """No search: the task's classical heuristics are scored on the training set and frozen."""
 
-from hardcase.execution.program import read_source
 from hardcase.search.concurrency import together
 from hardcase.search.plan import MethodSettings
 from hardcase.search.run import Run
@@ -13,9 +12,9 @@ class Settings(MethodSettings):
 
 
 async def search(run: Run, settings: Settings) -> None:
-    files = run.task.controls
+    classical = run.task.classical
     controls = [
-        run.adopt(slot, read_source(file), operator=file.stem)
-        for slot, file in zip(run.take(len(files)), files, strict=False)
+        run.adopt(slot, classical[name], operator=name)
+        for slot, name in zip(run.take(len(classical)), classical, strict=False)
     ]
     run.end_generation(await together(map(run.evaluate, controls)))

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hardcase.errors import HardcaseError
+from hardcase.errors import CapReached
 from hardcase.llm.backbone import Spend
 from hardcase.settings import Count, Positive, settings
 
@@ -28,13 +28,6 @@ class Budget:
     test_share: Fraction = 1.0
     public_instances: Count | None = None
     """Keeps only this many of the smallest."""
-
-
-class CapReached(HardcaseError):
-    def __init__(self, cap: str, value: float) -> None:
-        super().__init__(
-            f"Stopped at the cap budget.{cap}={value:g}. Raise it and run the same command to go on."
-        )
 
 
 class Ledger:
@@ -73,7 +66,7 @@ class Ledger:
         together = total(*amounts)
         for field, (name, cap) in self._caps.items():
             if cap is not None and getattr(together, field) > cap:
-                return CapReached(name, cap)
+                return CapReached.at(name, cap)
         return None
 
 
@@ -103,4 +96,4 @@ class Clock:
             raise self.expired()
 
     def expired(self) -> CapReached:
-        return CapReached("minutes", self._minutes or 0)
+        return CapReached.at("minutes", self._minutes or 0)

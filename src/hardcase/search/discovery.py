@@ -36,7 +36,7 @@ class Discovery:
         self.state: Literal["waiting", "running", "finished", "skipped", "stopped"] = (
             "skipped" if self.summary.get("status") == "finished" else "waiting"
         )
-        self.reason = ""
+        self.error: HardcaseError | None = None
         """Why it stopped."""
         self.best: float | None = None
         """The leader's fitness at the end of the last generation."""
@@ -55,13 +55,13 @@ class Discovery:
                 with contextlib.closing(journal.Journal(self.folder, self.plan.backbone.is_model)) as record:
                     await self._search(record, executor, shared, reusable)
         except HardcaseError as error:
-            self.reason = str(error)
+            self.error = error
         except (OSError, sqlite3.OperationalError) as error:
-            self.reason = (
+            self.error = HardcaseError(
                 f"Cannot write to {self.folder}: {error}. Mend that and run the same command to go on."
             )
         except sqlite3.DatabaseError as error:
-            self.reason = journal.damaged(self.folder, error)
+            self.error = HardcaseError(journal.damaged(self.folder, error))
         finally:
             self.state = "finished" if self.summary.get("status") == "finished" else "stopped"
             self._run = None
@@ -111,6 +111,10 @@ class Discovery:
             self._warned = True
             share = f"{broken} of {len(run.candidates)}"
             log.warning(f"Seed {self.seed}: {share} candidates failed. {_commonest_failure(run)}")
+
+    @property
+    def reason(self) -> str:
+        return str(self.error or "")
 
     @property
     def candidates(self) -> int:

@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 import hardcase
 from hardcase.errors import HardcaseError
 from hardcase.execution.program import Program, read_program
@@ -17,7 +19,9 @@ from hardcase.search.budget import Budget
 from hardcase.search.prompts import Prompts
 from hardcase.search.ranking import Ranking, Statistic
 from hardcase.seeds import digest
-from hardcase.settings import Count, CountOrZero, Level, Positive, settings
+from hardcase.settings import Count, CountOrZero, Level, Name, Positive, settings
+from hardcase.tasks.environment import Environment
+from hardcase.tasks.partition import Partition
 from hardcase.tasks.task import Task
 
 _PACKAGE = Path(hardcase.__file__).parent
@@ -29,7 +33,7 @@ class MethodSettings:
 
     uses_backbone: ClassVar[bool] = True
 
-    name: str
+    name: Name
     ranking: Statistic = "objective"
     q: Level = 0.9
     archive: Count = 8
@@ -68,6 +72,8 @@ class Plan:
     protocol: str
     time_limits: TimeLimits
     out: Path
+    partition: Partition | None = None
+    """The user's own instances, in place of generated ones."""
     racing: bool = True
     label: str | None = None
     reuse: Path | None = None
@@ -82,20 +88,32 @@ class Plan:
     def starter(self) -> Program | None:
         if self.task.starter == "none":
             return None
-        classical = self.task.starter == "classical"
-        return read_program(self.task.controls[0] if classical else Path(self.task.starter), self.task)
+        if self.task.starter == "classical":
+            return Program.parse(next(iter(self.task.classical.values())), self.task)
+        return read_program(Path(self.task.starter), self.task)
+
+    def draw(self, rng: np.random.Generator, count: int) -> list[Environment]:
+        return self.partition.draw(rng, count) if self.partition else self.task.draw(rng, count)
+
+    @cached_property
+    def training_set(self) -> list[Environment]:
+        if self.partition:
+            return list(self.partition.train)
+        return self.task.environments("train", self.budget.train_share)
 
     @cached_property
     def prompts(self) -> Prompts:
         module = Path(inspect.getfile(self.search))
         folders = [module.parent / "prompts" / module.stem, _PACKAGE / "methods" / "prompts" / "shared"]
+        inline = self.search.__globals__.get("PROMPTS", {})
         if replacements := self.method.prompts:
-            known = Prompts(folders).contents()
+            known = Prompts(folders, inline).contents()
             if not known.keys() & {path.name for path in replacements.glob("*.md")}:
                 raise HardcaseError(f"method.prompts={replacements} holds none of {', '.join(known)}.")
             folders.insert(0, replacements)
         return Prompts(
             folders,
+            inline,
             description=self.task.description,
             function=self.task.function,
             signature=self.task.interface.signature,
@@ -110,10 +128,11 @@ class Plan:
         """Covers all that changes results, by content, and nothing else."""
         plug_ins = {Path(inspect.getfile(code)) for code in (self.search, type(self.task))}
         return digest(
-            {**dataclasses.asdict(self.task), "starter": self.starter and self.starter.source},
+            {**self.task.values, "starter": self.starter and self.starter.source},
             {**self.method.identity, "prompts": self.prompts.contents()},
             [self.task.description, self.task.interface.signature],
             sorted(path.read_text(encoding="utf-8") for path in plug_ins if _PACKAGE not in path.parents),
+            self.partition and [each.key for each in self.partition.train],
             self.backbone.identity,
             [self.protocol, dataclasses.asdict(self.time_limits)],
             [

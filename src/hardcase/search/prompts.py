@@ -1,7 +1,7 @@
 """Prompts are Jinja templates, found first in the user's folder and then in the method's."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jinja2
@@ -15,9 +15,14 @@ Prompt = tuple[Message, ...]
 class Prompts:
     """A template's text is the user message. What it sets as `system` is the system message."""
 
-    def __init__(self, folders: Sequence[Path], **constants: object) -> None:
+    def __init__(self, folders: Sequence[Path], inline: Mapping[str, str], **constants: object) -> None:
+        """`inline` are a one-file method's templates. They come before the last folder, the shared one."""
+        loaders: list[jinja2.BaseLoader] = [
+            jinja2.FileSystemLoader(each, encoding="utf-8-sig") for each in folders
+        ]
+        loaders.insert(-1, jinja2.DictLoader({f"{name}.md": text for name, text in inline.items()}))
         self._templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
+            loader=jinja2.ChoiceLoader(loaders),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,

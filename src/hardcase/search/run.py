@@ -11,7 +11,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -74,11 +74,7 @@ class Run:
 
     def draw(self, count: int, *address: object) -> list[Environment]:
         """Fresh training environments."""
-        return self.task.draw(self.rng(*address), count)
-
-    @cached_property
-    def training_set(self) -> list[Environment]:
-        return self.task.environments("train", self.plan.budget.train_share)
+        return self.plan.draw(self.rng(*address), count)
 
     # Filling a slot
 
@@ -100,7 +96,7 @@ class Run:
 
     def adopt(self, slot: int, source: str, *, operator: str, parents: Sequence[Candidate] = ()) -> Candidate:
         """Fills a slot with a program that no backbone wrote."""
-        return self._fill(slot, operator, parents, lambda: source)
+        return self._enter(self._read(slot, operator, parents, lambda: source))
 
     async def write(
         self,
@@ -132,13 +128,13 @@ class Run:
             )
             reply = await self._caller.ask(address, request, self.generation, slot)
             code = partial(extract, reply.text, self.task.function, reply.finish_reason)
-            candidate = self._fill(slot, operator or intent, parents, code, extract_idea(reply.text))
+            candidate = self._read(slot, operator or intent, parents, code, extract_idea(reply.text))
             if not candidate.fault or candidate.fault.status == "forbidden":
                 break
             self.unusable[role] += 1
-        return candidate
+        return self._enter(candidate)
 
-    def _fill(
+    def _read(
         self, slot: int, operator: str, parents: Sequence[Candidate], code: Callable[[], str], idea: str = ""
     ) -> Candidate:
         lineage = tuple(parent.id for parent in parents)
@@ -151,7 +147,10 @@ class Run:
             candidate.source = candidate.program.source
         except ProgramFault as fault:
             candidate.fault = Outcome(fault.status, detail=fault.detail)
-        self.candidates[slot] = candidate
+        return candidate
+
+    def _enter(self, candidate: Candidate) -> Candidate:
+        self.candidates[candidate.id] = candidate
         self._caller.journal.put_candidate(candidate)
         return candidate
 
@@ -211,7 +210,7 @@ class Run:
 
     async def evaluate(self, candidate: Candidate) -> Candidate:
         """Scores a candidate on the protocol's fixed training set, and offers it to the archive."""
-        self.archive.offer(await self.score(candidate, self.training_set))
+        self.archive.offer(await self.score(candidate, self.plan.training_set))
         return candidate
 
     # Progress and the result

@@ -55,6 +55,10 @@ def _feed(update: Callable[[bytes], None], value: object) -> None:
     if dataclasses.is_dataclass(value):
         for field in dataclasses.fields(value):
             _feed(update, getattr(value, field.name))
+    elif isinstance(value, dict):
+        for item in sorted(value.items()):
+            _feed(update, item[0])
+            _feed(update, item[1])
     elif isinstance(value, np.ndarray):
         update(str(value.shape).encode() + value.tobytes())
     else:

@@ -13,7 +13,7 @@ from pydantic import Field
 from hardcase.arrays import Floats, Ints
 from hardcase.problems.problem import Instance, Named, Problem
 from hardcase.seeds import stream_at
-from hardcase.settings import Count, Positive, settings
+from hardcase.settings import Count, Name, Positive, settings
 from hardcase.tasks.environment import Environment, Split, given
 from hardcase.tasks.interface import Interface
 from hardcase.tasks.shells.solver import call
@@ -47,7 +47,7 @@ class Task(Generic[Instance]):
     shell: ClassVar[Callable[..., Any]] = staticmethod(call)
     """Runs in the sandbox as `shell(function, *arguments)`, and gives the answer as an array."""
 
-    name: str
+    name: Name
     starter: str = "classical"
     families: Annotated[tuple[str, ...], Field(min_length=1)]
     scales: Scales
@@ -62,6 +62,18 @@ class Task(Generic[Instance]):
             raise ValueError(f"no family `{min(unknown)}`; choose from {', '.join(self.generators)}")
         if self.loss_cap is not None and self.loss_cap > self.failure_loss:
             raise ValueError("loss_cap is above failure_loss, so a crash would beat a valid answer")
+
+    @classmethod
+    def complete(cls, values: Mapping[str, Any]) -> Mapping[str, Any]:
+        """Fills in the settings that a config leaves to the task."""
+        return values
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The settings that results depend on: all but paths, for which a task has their contents."""
+        return {
+            name: value for name, value in dataclasses.asdict(self).items() if not isinstance(value, Path)
+        }
 
     # One execution
 
@@ -99,7 +111,7 @@ class Task(Generic[Instance]):
     def identity(self) -> list[object]:
         """What an execution's outcome depends on, besides the program and the environment."""
         common = {field.name for field in dataclasses.fields(Task)}
-        own = {name: value for name, value in dataclasses.asdict(self).items() if name not in common}
+        own = {name: value for name, value in self.values.items() if name not in common}
         return [type(self).__module__, type(self).__qualname__, own]
 
     # The function to write
@@ -111,7 +123,12 @@ class Task(Generic[Instance]):
 
     @property
     def interface(self) -> Interface:
-        return _interface(self.controls[0], self.function)
+        return _interface(next(iter(self.classical.values())), self.function)
+
+    @property
+    def classical(self) -> dict[str, str]:
+        """The source of each control, by name."""
+        return {path.stem: _source(path) for path in self.controls}
 
     @property
     def arities(self) -> tuple[int, ...]:
@@ -155,6 +172,9 @@ def programs(folder: str, *names: str) -> tuple[Path, ...]:
     return tuple(PROGRAMS / folder / f"{name}.py" for name in names)
 
 
+_interface = cache(Interface.read)
+
+
 @cache
-def _interface(starter: Path, function: str) -> Interface:
-    return Interface.read(starter.read_text(encoding="utf-8"), function)
+def _source(control: Path) -> str:
+    return control.read_text(encoding="utf-8")

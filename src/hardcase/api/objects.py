@@ -1,0 +1,116 @@
+"""Turns sections of a config into the objects that the rest of Hardcase takes."""
+
+import asyncio
+import contextlib
+import importlib
+import typing
+from collections.abc import Coroutine, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import pydantic
+
+from hardcase import plugins
+from hardcase.errors import HardcaseError
+from hardcase.execution import confinement
+from hardcase.execution.workers import Workers, usable_cores
+from hardcase.search.plan import MethodSettings, TimeLimits
+from hardcase.settings import Count, Positive, settings
+from hardcase.tasks.task import Task
+
+T = TypeVar("T")
+
+
+@settings
+class CommonOptions:
+    workers: Count | None
+    time_limit: Positive | None
+    data_dir: Path | None
+    sandbox: Literal["kernel", "portable"]
+
+    def start_workers(self, trusted: bool) -> Workers:
+        """`trusted` programs are our own: the classical ones, and the mutator's variations."""
+        obstacle = "sandbox=portable" if self.sandbox == "portable" else confinement.missing()
+        if obstacle and self.sandbox == "kernel" and not trusted:
+            raise HardcaseError(
+                f"The kernel cannot confine programs here: {obstacle}. With sandbox=portable they run behind "
+                "the syntax check alone, which a determined program can get past."
+            )
+        return Workers(self.workers or usable_cores(), confined=not obstacle)
+
+
+def build(cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
+    """Reports the first bad value by its name on the command line."""
+    try:
+        return cls(**{name: value for name, value in values.items() if name != "_target_"})
+    except pydantic.ValidationError as errors:
+        error = errors.errors()[0]
+        cause = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        if not error["loc"]:
+            raise HardcaseError(f"Bad {section or 'command'} settings: {cause}.") from None
+        name = f"{section}.{error['loc'][0]}".lstrip(".")
+        if error["type"] == "unexpected_keyword_argument":
+            raise HardcaseError(f"There is no setting `{name}`.") from None
+        if error["type"] == "missing":
+            raise HardcaseError(f"`{name}` needs a value.") from None
+        raise HardcaseError(f"Bad value for {name}, {error['input']!r}: {cause}.") from None
+
+
+def options(cls: type[T], config: Mapping[str, Any]) -> T:
+    """The top-level keys that are not config groups."""
+    groups = ("task", "method", "llm", "budget", "protocol")
+    return build(cls, {key: value for key, value in config.items() if key not in groups})
+
+
+def target(section: Mapping[str, Any]) -> Any:
+    module, _, name = str(section.get("_target_")).rpartition(".")
+    try:
+        return getattr(importlib.import_module(module), name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise HardcaseError(f"Cannot import `{section.get('_target_')}`: {error}.") from None
+
+
+def task(section: Mapping[str, Any]) -> Task[Any]:
+    cls = target(section)
+    # A stored run may come from anyone, so its `_target_` is never simply called.
+    if not (isinstance(cls, type) and issubclass(cls, Task)):
+        raise HardcaseError(f"`{section['_target_']}` is not a subclass of hardcase.tasks.task.Task.")
+    return build(cls, cls.complete(section), "task")
+
+
+def method(section: Mapping[str, Any]) -> tuple[Any, MethodSettings]:
+    """The search function, and the settings that its annotation asks for."""
+    if "file" in section:
+        file = Path(str(section["file"]))
+        search = plugins.required(plugins.load(file, plugins.read(file)), "search")
+        section = {**section, "name": section["name"] or file.stem}
+        section = {name: value for name, value in section.items() if name != "file"}
+    else:
+        search = target(section)
+    return search, build(typing.get_type_hints(search).get("settings", MethodSettings), section, "method")
+
+
+def time_limits(config: Mapping[str, Any]) -> TimeLimits:
+    """A search's `time_limit` is for training, and no test gets less."""
+    limits = build(TimeLimits, config["protocol"]["time_limits"], "protocol.time_limits")
+    train = config["time_limit"] or limits.train
+    return TimeLimits(
+        **{**{split: max(limit, train) for split, limit in vars(limits).items()}, "train": train}
+    )
+
+
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """Also from a notebook, whose own event loop is running. An interrupt lets the work wind up first."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with contextlib.closing(asyncio.new_event_loop()) as loop, ThreadPoolExecutor(1) as thread:
+            task = loop.create_task(work)
+            try:
+                return thread.submit(loop.run_until_complete, task).result()
+            finally:
+                loop.call_soon_threadsafe(task.cancel)
+    return asyncio.run(work)
