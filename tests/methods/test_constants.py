@@ -1,0 +1,58 @@
+import pytest
+
+from hardcase.methods.constants import find_constants, named_constants, with_values
+from tests.support.engine import make_task
+
+BINPACK = make_task("binpack")
+
+
+def found(body):
+    source = f"import numpy as np\ndef priority(item, bins):\n    {body}\n"
+    return source, find_constants(source, BINPACK.interface)
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return item - bins", []),
+        ("return 3 * item - bins", []),  # the same is added to every score
+        ("return 3 * np.sqrt(bins) - bins * -0.5", [(1.5, 6, False), (-1, -0.25, False)]),
+        ("return (item - bins) ** 2", [(1, 4, True)]),
+        ("return np.power(item - bins, 2.0) + bins ** 0.5", [(1, 4, True), (0.25, 1, False)]),
+        ("return bins / (bins[0] + 1e-9) + 0.0 + np.where(bins > item, bins, -1e9)", []),
+        ("return bins if item > 0.4 * bins[:2].sum(axis=0) else -bins", [(0.2, 0.8, False)]),
+        ("for _ in range(3): bins = bins[::-1]\n    return bins * True", []),
+        ("assert item, f'{item * 0.5} 0.7'  # 0.9\n    return bins", []),
+    ],
+)
+def test_what_counts_as_a_constant(body, expected):
+    assert [constant[1:] for constant in found(body)[1]] == expected
+
+
+def test_only_the_numbers_change():
+    source, constants = found("größe = 0.5 * bins - 1_0.0  # 0.5\r\n    return größe ** 2 * (-\n0.25)")
+    assert with_values(source, constants, [1 / 3, 12, 3.4, 7]).endswith(
+        "größe = 0.333333 * bins - 12.0  # 0.5\r\n    return größe ** 3 * (7.0)\n"
+    )
+
+
+def test_a_negative_value_keeps_its_place_in_the_expression():
+    source, constants = found("return 2.0 ** item + 3.0.real - 1.0")
+    program = {}
+    exec(with_values(source, constants, [-2, -3, -1]), program)
+    assert program["priority"](2, None) == 4 - 3 + 1
+
+
+def test_names_are_found_at_the_top_level_and_among_defaults():
+    source = "A = 1\nB: float = -0.5\nC = A\ndef f(x, d=2, e=3, *, g, h=4):\n    i = 5\n"
+    ranges = {"A": (0, 9), "B": (-1, 1), "C": (0, 1), "x": (0, 1), "d": (0.0, 1), "h": (1, 5), "i": (0, 1)}
+    constants = named_constants(source, ranges)
+    assert with_values(source, constants, [7.6] * 4) == (
+        "A = 8\nB: float = 7.6\nC = A\ndef f(x, d=7.6, e=3, *, g, h=8):\n    i = 5\n"
+    )
+
+
+@pytest.mark.parametrize("name", ["cvrp", "flowshop"])
+def test_the_integers_that_hold_a_solver_together_are_left_alone(name):
+    task = make_task(name)
+    assert find_constants(task.controls[0].read_text(), task.interface) == []
