@@ -1,0 +1,52 @@
+"""Imports point one way."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import hardcase
+
+PACKAGE = Path(hardcase.__file__).parent
+LAYERS = [
+    {"errors", "arrays", "seeds", "settings", "plugins"},
+    {"problems"},
+    {"tasks", "formats"},
+    {"llm", "execution"},
+    {"search"},
+    {"reports", "methods"},
+    {"api"},
+    {"experiments", "__init__"},
+    {"cli"},
+]
+HEIGHT = {name: height for height, names in enumerate(LAYERS) for name in names}
+
+
+def imports():
+    for path in PACKAGE.rglob("*.py"):
+        importer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                yield from ((path, importer, f"{prefix}{alias.name}".split(".")) for alias in node.names)
+
+
+def test_a_package_imports_only_those_below_it():
+    upward = [
+        (path, name)
+        for path, importer, (top, *name) in imports()
+        if top == "hardcase" and name and name[0] != importer and HEIGHT[name[0]] >= max(HEIGHT[importer], 1)
+    ]
+    assert upward == []
+
+
+def test_only_the_command_line_imports_hydra():
+    assert {importer for _, importer, name in imports() if name[0] == "hydra"} == {"cli"}
+
+
+def test_the_sandbox_loads_nothing_heavy():
+    shells = [f"hardcase.tasks.shells.{path.stem}" for path in PACKAGE.glob("tasks/shells/[!_]*.py")]
+    code = f"import sys, hardcase.execution.zygote, {', '.join(shells)}; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "numpy" in loaded
+    assert not loaded & {"numba", "pydantic", "scipy", "litellm", "omegaconf"}
