@@ -13,6 +13,7 @@ baseline: null
 controls: true
 archive: false
 q: 0.9
+earlier: null
 report: outputs/report
 
 hydra:
@@ -31,10 +32,11 @@ hydra:
         program               with task: a file, a folder of files, or a classical heuristic's name
         split                 one or a list of heldout, transfer, public (all three)
         instances             a file or a folder, in place of the splits
-        baseline              the method or program that the others are compared with
+        baseline              a row, classical heuristic or file to compare with (the best control)
         controls              with runs: replay each task's classical heuristics too (true)
         archive               replay each run's archive as well as its best.py (false)
         q                     the tail level of the reported CVaR (0.9)
+        earlier               numbers of candidates at which each run's leader is replayed too
         budget                test sets of this size, in place of each run's own
         report                where the report is written (outputs/report)
         data_dir              public instances (a user cache, filled on first use)

@@ -1,22 +1,19 @@
 """`evaluate`: from runs or program files to a report."""
 
-import contextlib
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from hardcase.cli import objects
+from hardcase.api import objects
 from hardcase.errors import HardcaseError
-from hardcase.reports import console, results, subjects
-from hardcase.reports.replay import Replayer, Trial
-from hardcase.reports.rows import tabulate
+from hardcase.reports import console, evaluation, subjects, summary
 from hardcase.reports.subjects import Bench, Subject
 from hardcase.reports.testsets import TestSets, TestSplit
-from hardcase.search import journal, stored
+from hardcase.search import stored
 from hardcase.search.budget import Budget
 from hardcase.search.plan import TimeLimits
-from hardcase.settings import Level, settings
+from hardcase.settings import Count, Level, settings
 
 _OneOrMore = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 
@@ -31,72 +28,50 @@ class Options(objects.CommonOptions):
     controls: bool
     archive: bool
     q: Level
+    earlier: Annotated[tuple[Count, ...], _OneOrMore] | None
     report: Path
 
 
 def run(config: dict[str, Any], task_overrides: set[str]) -> None:
     options = objects.options(Options, config)
     console.show_logs()
-    chosen = _subjects(config, options, task_overrides)
+    chosen, unfinished = _subjects(config, options, task_overrides)
     sets = TestSets(options.split, options.instances, options.data_dir)
-    trials = [Trial(each, *split) for each in chosen for split in sets.of(each.bench).items()]
-    if trials:
-        trusted = all(subjects.NO_MODEL in each.backbone for each in chosen)
-        with (
-            options.start_workers(trusted) as workers,
-            contextlib.closing(Replayer(options.report / "replays.sqlite", workers)) as replayer,
-            console.progress("Replaying") as advance,
-        ):
-            replays = objects.run_to_end(replayer.replay(trials, advance))
-        tables = tabulate(replays)
-        results.write(options.report, replays, tables, options.q)
-        results.show(tables, options.q)
-        console.say(f"Report: {options.report}", "bold")
-    if sets.unavailable:
-        raise HardcaseError("\n".join(sets.unavailable.values()))
-    if not trials:
-        raise HardcaseError("There is nothing to replay: this task has no such split.")
+    wanted = evaluation.Settings(
+        folder=options.report, q=options.q, baseline=options.baseline, earlier=options.earlier or ()
+    )
+    given_baseline = options.baseline and Path(options.baseline).is_file()
+    trusted = not given_baseline and all(subjects.NO_MODEL in each.backbone for each in chosen)
+    with options.start_workers(trusted) as workers, console.progress("Replaying") as advance:
+        report = objects.run_to_end(evaluation.evaluate(chosen, sets, workers, wanted, unfinished, advance))
+    evaluation.write(report, options.report)
+    summary.show(report)
+    console.say(f"\nReport: {options.report / evaluation.PAGE}", "bold")
+    if report.warnings:
+        raise HardcaseError("\n".join(report.warnings))
 
 
-def _subjects(config: dict[str, Any], options: Options, task_overrides: set[str]) -> list[Subject]:
+def _subjects(
+    config: dict[str, Any], options: Options, task_overrides: set[str]
+) -> tuple[list[Subject], list[stored.StoredRun]]:
+    """The programs to replay, and the runs that are not finished."""
     if options.program and "task" not in config:
         raise HardcaseError("`program` needs its task: add task=NAME.")
     if "task" in config and not (options.program or options.runs):
         raise HardcaseError("`task` needs something to replay: add program=FILE or runs=FOLDER.")
-    chosen = []
-    if options.runs or not options.program:
-        runs = _finished_runs(options.runs or (Path("outputs"),), config.get("task", {}).get("name"))
-        changes = {name: config["task"][name] for name in task_overrides}
-        benches = [
-            (each, _bench({**each.config, "task": each.config["task"] | changes}, config)) for each in runs
-        ]
-        chosen += subjects.from_runs(benches, options.archive)
-        chosen += subjects.controls(chosen) if options.controls else []
-    if options.program:
-        chosen += subjects.from_files(_bench(config, config), options.program)
-    return chosen
+    if options.program and not options.runs:
+        if options.earlier:
+            raise HardcaseError("`earlier` needs runs, since a program has no history: add runs=FOLDER.")
+        return subjects.from_files(_bench(config, config), options.program), []
 
-
-def _finished_runs(roots: tuple[Path, ...], task: str | None) -> list[stored.StoredRun]:
-    for root in roots:
-        if not root.is_dir():
-            raise HardcaseError(
-                f"runs={root} is not a folder. `discover` writes runs, by default to outputs."
-            )
-    runs = [
-        run for root in roots for run in stored.find_runs(root) if task in (None, run.config["task"]["name"])
-    ]
-    for run in runs:
-        if not run.finished:
-            spent = journal.charged(run.folder)
-            console.say(
-                f"Not finished, so left out: {run.folder} ({spent.calls} calls, ${spent.usd:.2f})", "yellow"
-            )
-    if not (finished := [run for run in runs if run.finished]):
-        raise HardcaseError(
-            f"There is no finished run in {', '.join(map(str, roots))}. Run `discover` first."
-        )
-    return finished
+    roots = options.runs or (Path("outputs"),)
+    finished, unfinished = evaluation.find_runs(roots, config.get("task", {}).get("name"))
+    changes = {name: config["task"][name] for name in task_overrides}
+    benches = [_bench({**each.config, "task": each.config["task"] | changes}, config) for each in finished]
+    chosen = subjects.from_runs(list(zip(finished, benches, strict=True)), options.archive)
+    if options.program:  # on the runs' own test sets, so that it can be compared with them
+        chosen += subjects.from_files(max(benches, key=lambda each: each.budget.test_share), options.program)
+    return chosen + (subjects.controls(chosen) if options.controls else []), unfinished
 
 
 def _bench(origin: dict[str, Any], command: dict[str, Any]) -> Bench:

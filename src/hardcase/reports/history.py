@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from hardcase.execution.job import Outcome
 from hardcase.llm.backbone import Message
 from hardcase.search import journal
 
@@ -119,6 +120,18 @@ class History:
         return [
             Call._make([*row[:3], [Message(**each) for each in json.loads(row[3])], *row[4:]]) for row in rows
         ]
+
+    def outcomes(self, ids: Sequence[int]) -> dict[int, list[Outcome]]:
+        """Every execution in training of these candidates' programs."""
+        rows = self._query(
+            "SELECT id, o.status, objective, reference FROM outcomes AS o JOIN candidates USING (program)"
+            " WHERE id IN (SELECT value FROM json_each(?))",
+            json.dumps(ids),
+        )
+        outcomes: dict[int, list[Outcome]] = {each: [] for each in ids}
+        for candidate, *outcome in rows:
+            outcomes[candidate].append(Outcome(*outcome))
+        return outcomes
 
     def failures(self) -> list[tuple[str, int, str]]:
         """Each cause for which candidates failed, the commonest first: its count, and the first example."""

@@ -83,7 +83,7 @@ def band(axes: Axes, x: ArrayLike, by_seed: ArrayLike, name: str, index: int, **
 def legend(figure: Figure) -> None:
     """Below the panels, with each name of a `band` once."""
     lines = {line.get_gid(): line for axes in figure.axes for line in axes.lines if line.get_gid()}
-    labels = [_shortened(str(name)) for name in lines]
+    labels = [shortened(str(name)) for name in lines]
     handles: Sequence[Line2D] = list(lines.values())
     if labels:
         columns = max(1, int(figure.get_figwidth() / (0.7 + 0.075 * max(map(len, labels)))))
@@ -117,6 +117,6 @@ def _saved(figure: Figure, kind: str, metadata: dict[str, None]) -> bytes:
     return file.getvalue()
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     half = _LONGEST_LABEL // 2
     return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[-half:]}"

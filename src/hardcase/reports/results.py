@@ -1,93 +1,184 @@
-"""A report's results, on the terminal and as CSV files."""
+"""The tables of a sheet."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
-from rich import box
-from rich.table import Table
-from rich.text import Text
-
-from hardcase.reports.bootstrap import MEAN, Statistic
-from hardcase.reports.console import console, say
-from hardcase.reports.replay import Replay
+from hardcase.reports.bootstrap import CONFIDENCE, RESAMPLES, Statistic
 from hardcase.reports.rows import Row
-from hardcase.search.losses import COLUMNS, as_csv
-from hardcase.search.stored import write_text
+from hardcase.reports.sheets import Sheet
+from hardcase.reports.statistics import BOOTSTRAP_SEEDS, Comparison, Quartiles, show_p, t_interval
+from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
 
-Tables = Mapping[tuple[str, str], Sequence[Row]]
+UNITS = "Losses are in % of the reference, and lower is better."
+DEVIATION = "± is the standard deviation over seeds."
+NO_FAILURES = "Nothing failed."
+INTERVAL = f"{CONFIDENCE:.0%} interval"
 
-_FIGURES = ("mean", "cvar", "max", "failure_rate", "objective", "gap", "gap_to_best_known")
+_TAIL_LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
+_BASES = {
+    "bootstrap": f"p is from a paired two-sided bootstrap with {RESAMPLES:,} resamples.",
+    "t": f"Below {BOOTSTRAP_SEEDS} seeds there is a t-interval over seeds, and no p.",
+    "one seed": "n/a with one seed.",
+    "no variance": "n/a where the difference does not vary.",
+    "few environments": "n/a with too few instances.",
+}
 
 
-def show(tables: Tables, q: float) -> None:
-    for (task, split), rows in tables.items():
-        table = Table(
-            "Method", box=box.SIMPLE_HEAD, title=f"{task}, {split}", title_justify="left", title_style="bold"
-        )
-        cells = [_cells(row, q) for row in rows]
-        headers = [header for header in cells[0] if any(each[header] for each in cells)]
-        for header in headers:
-            table.add_column(header, justify="right")
-        for row, figures in zip(rows, cells, strict=True):
-            name = Text.assemble(
-                row.subject.title, ("\n" + row.subject.backbone if row.subject.backbone else "", "dim")
-            )
-            table.add_row(name, *(figures[header] for header in headers))
-        console.print(table)
-        for row in rows:
-            for status, count in row.failures.most_common():
-                detail = next(each.outcome.detail for each in row.executions if each.outcome.status == status)
-                say(f"  {row.subject.title}: {status} {count} times, for example: {detail}", "yellow")
-    say(
-        "Losses are in % of the reference, and lower is better. ± is the standard deviation over seeds.",
-        "dim",
+def by_row(
+    sheet: Sheet,
+    title: str,
+    columns: Sequence[Column],
+    cells: Callable[[Row], Sequence[Cell]],
+    notes: Sequence[str],
+    rows: Sequence[Row] | None = None,
+) -> Table:
+    lines = [Line(sheet.name(row), cells(row)) for row in (sheet.rows if rows is None else rows)]
+    table = Table(
+        title=f"{sheet.title}: {title}",
+        columns=columns,
+        sections=[Section(lines)],
+        notes=[*notes, *sheet.provenance],
+    )
+    return table.without_empty_columns()
+
+
+def loss_notes(sheet: Sheet) -> list[str]:
+    """For a table of losses that has no columns for their failures and caps."""
+    task = sheet.rows[0].subject.bench.task
+    failed = {row: row.failures.total() / len(row.executions) for row in sheet.rows}
+    capped = {row: row.capped_share for row in sheet.rows}
+    notes = [UNITS, *deviation_note(sheet)]
+    for words, shares in (
+        (f"Failed, at a loss of {task.failure_loss:g}", failed),
+        (f"Capped at {task.loss_cap or task.failure_loss:g}", capped),
+    ):
+        if listed := [f"{sheet.name(row)} {share:.2%}" for row, share in shares.items() if share]:
+            notes.append(f"{words}: {'; '.join(listed)}.")
+    return notes
+
+
+def deviation_note(sheet: Sheet) -> list[str]:
+    return [DEVIATION] if any(len(row.sample.seeds) > 1 for row in sheet.rows) else []
+
+
+def objective_direction(sheet: Sheet) -> Better:
+    return "higher" if sheet.rows[0].subject.bench.task.problem.maximise else "lower"
+
+
+def objective_digits(sheet: Sheet) -> int:
+    objectives = [abs(each.outcome.objective or 0) for each in sheet.rows[0].replays[0].executions]
+    return 1 if max(objectives) >= 1000 else 2 if max(objectives) >= 100 else 3
+
+
+def overview(sheet: Sheet) -> Table:
+    """Objectives of different sizes are not averaged: they have a table by scale."""
+    rows, task = sheet.rows, sheet.rows[0].subject.bench.task
+    one_scale = len({each.scale for each in rows[0].environments}) == 1
+    known = all(each.best_known is not None for each in rows[0].environments)
+    failed, capped = any(row.failures for row in rows), any(row.capped_share for row in rows)
+    columns = [
+        Column("Seeds"),
+        *(Column(x, better="lower", digits=sheet.digits) for x in ("Mean", sheet.tail.title, "Max")),
+        *(Column("Failed %"), Column("Capped %")),
+        Column("Objective", better=objective_direction(sheet), digits=objective_digits(sheet)),
+        Column("To best %", better="lower", digits=3),
+    ]
+
+    def cells(row: Row) -> list[Cell]:
+        return [
+            len(row.replays) if row.subject.searched else None,
+            *(*map(row.loss, sheet.statistics), row.maximum),
+            row.failure_rate(100).mean if failed else None,
+            100 * row.capped_share if capped else None,
+            row.or_failures(row.objective) if one_scale else None,
+            row.or_failures(row.gap_to_best_known) if known else None,
+        ]
+
+    notes = [UNITS, *deviation_note(sheet)]
+    notes.append(f"A failure's loss is {task.failure_loss:g}." if failed else NO_FAILURES)
+    notes += [f"Losses are capped at {task.loss_cap or task.failure_loss:g}."] * capped
+    notes += ["To best is the mean gap to the best-known value."] * known
+    return by_row(sheet, f"losses on {sheet.size:,} instance{'s' * (sheet.size != 1)}", columns, cells, notes)
+
+
+def comparison(sheet: Sheet, statistic: Statistic) -> Table | None:
+    tests = {row: each[statistic] for row, each in sheet.comparisons.items()}
+    if not (tests and sheet.baseline):
+        return None
+    several = sum(test.p is not None for test, _ in tests.values()) > 1
+
+    def cells(row: Row) -> list[Cell]:
+        test, adjusted = tests[row]
+        return [
+            f"{test.difference:+z.{sheet.digits}f}",
+            test.interval.show(sheet.digits) if test.interval else "n/a",
+            show_p(test.p),
+            show_p(adjusted) if several else None,
+            "n/a" if test.d is None else test.d,
+        ]
+
+    return by_row(
+        sheet,
+        f"{statistic.title} against {sheet.name(sheet.baseline)}",
+        [*map(Column, ("Difference", INTERVAL, "p", "Holm p", "Cohen's d"))],
+        cells,
+        ["A negative difference is better.", *_bases([test for test, _ in tests.values()])],
+        list(tests),
     )
 
 
-def _cells(row: Row, q: float) -> dict[str, str]:
-    failed = row.failures.total()
-    objective, to_best = row.objective, row.gap_to_best_known
-    return {
-        "Seeds x n": f"{len(row.replays)} x {len(row.replays[0].executions)}",
-        "Mean": row.loss(MEAN).show(2),
-        f"CVaR {q:g}": row.loss(Statistic(q)).show(2),
-        "Max": row.maximum.show(2),
-        "Failed %": row.failure_rate(100).show(1),
-        "Capped %": f"{100 * row.capped_share:.1f}" if row.capped_share else "",
-        "Objective": objective.show() if objective else f"failed {failed} of {len(row.executions)}",
-        "To best %": to_best.show(2) if to_best else "",
-    }
+def seeds(sheet: Sheet) -> Table | None:
+    digits = sheet.digits
 
+    def cells(row: Row) -> list[Cell]:
+        values = row.by_seed(sheet.lead)
+        quartiles, interval = Quartiles.of(values), t_interval(values)
+        ends = (quartiles.lowest, quartiles.highest)
+        return [
+            *(row.loss(sheet.lead), interval.show(digits) if interval else "n/a"),
+            *(quartiles.median, quartiles.iqr),
+            *(f"{end:z.{digits}f} (seed {row.sample.seeds[values.index(end)]})" for end in ends),
+        ]
 
-def write(folder: Path, replays: Sequence[Replay], tables: Tables, q: float) -> None:
-    write_text(
-        folder / "losses.csv", as_csv(COLUMNS, (row for replay in replays for row in _loss_rows(replay)))
-    )
-    header = ["task", "split", "method", "llm", "backbone", "seeds", "n", "q", "failed", "capped_share"]
-    header += [f"{figure}{part}" for figure in _FIGURES for part in ("", "_std")]
-    summary = ([*key, *_summary_row(row, q)] for key, rows in tables.items() for row in rows)
-    write_text(folder / "summary.csv", as_csv(header, summary))
-
-
-def _loss_rows(replay: Replay) -> list[tuple[object, ...]]:
-    subject = replay.subject
-    method = subject.method if subject.method == "handcrafted" else subject.title
-    about = subject.bench.task.name, method, subject.llm, subject.seed, subject.program, replay.split
-    return [(*about, *execution.cells()) for execution in replay.executions]
-
-
-def _summary_row(row: Row, q: float) -> list[object]:
-    spreads = [
-        row.loss(MEAN),
-        row.loss(Statistic(q)),
-        row.maximum,
-        row.failure_rate(),
-        row.objective,
-        row.gap,
-        row.gap_to_best_known,
+    columns = [
+        *(Column("Mean", better="lower", digits=digits), Column(INTERVAL)),
+        *(Column("Median", better="lower", digits=digits), Column("IQR", digits=digits)),
+        *(Column("Best"), Column("Worst")),
     ]
-    return [
-        *(row.subject.title, row.subject.llm, row.subject.backbone),
-        *(len(row.replays), len(row.replays[0].executions), q, row.failures.total(), row.capped_share),
-        *(value for spread in spreads for value in spread or (None, None)),
+    rows = [row for row in sheet.rows if len(row.sample.seeds) > 1]
+    notes = [*loss_notes(sheet), "The interval is Student's t, over seeds."]
+    return by_row(sheet, f"{sheet.lead.title} over seeds", columns, cells, notes, rows) if rows else None
+
+
+def tail_levels(sheet: Sheet) -> Table | None:
+    """A level whose tail is less than one instance would only repeat the maximum."""
+    levels = [x for q in sorted({*_TAIL_LEVELS, sheet.tail.q}) if (x := Statistic(q)).tail(sheet.size).r >= 1]
+    if len(levels) < 2:
+        return None
+    columns = [Column(each.title, better="lower", digits=sheet.digits) for each in levels]
+    return by_row(sheet, "tail levels", columns, lambda row: [*map(row.loss, levels)], loss_notes(sheet))
+
+
+def earlier_budgets(sheet: Sheet, stages: dict[int, dict[str, Row]]) -> Table | None:
+    """`stages` has, for each number of candidates, the leaders' row by the variant that they led to."""
+    rows = [row for row in sheet.rows if any(row.subject.variant in stage for stage in stages.values())]
+
+    def cells(row: Row) -> list[Cell]:
+        leaders = [stage.get(row.subject.variant) for stage in stages.values()]
+        return [each.loss(sheet.lead) if each else "n/a" for each in [*leaders, row]]
+
+    columns = [Column(f"{count:,}", "Candidates", "lower", sheet.digits) for count in stages]
+    columns.append(Column("Frozen", better="lower", digits=sheet.digits))
+    notes = [UNITS, *deviation_note(sheet), "Each is the leader of the last generation within that budget."]
+    notes += [
+        f"{row.subject.title}: {row.failure_rate(100).mean:.1f}% failed, {row.capped_share:.1%} capped."
+        for stage in stages.values()
+        for row in stage.values()
+        if row.subject.variant.rpartition("@")[0] in {each.subject.variant for each in rows}
+        and (row.failures or row.capped_share)
     ]
+    title = f"{sheet.lead.title} at earlier budgets"
+    return by_row(sheet, title, columns, cells, notes, rows) if rows else None
+
+
+def _bases(tests: Sequence[Comparison]) -> list[str]:
+    return [words for basis, words in _BASES.items() if any(test.basis == basis for test in tests)]

@@ -10,7 +10,7 @@ import numpy as np
 
 from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.replay import Replay
-from hardcase.reports.statistics import Comparison, Sample, Spread, compare
+from hardcase.reports.statistics import Comparison, Sample, Spread, compare, compare_programs
 from hardcase.reports.subjects import Subject
 from hardcase.search import tails
 from hardcase.search.losses import Execution
@@ -45,6 +45,8 @@ class Row:
     @cached_property
     def sample(self) -> Sample:
         losses = np.array([[each.loss for each in replay.executions] for replay in self.replays], float)
+        if not self.subject.searched:  # a classical program is the same under every seed
+            return Sample(losses[:1])
         return Sample(losses, tuple(each.subject.seed for each in self.replays))
 
     def by_seed(self, statistic: Statistic) -> list[float]:
@@ -118,7 +120,12 @@ class Row:
 
     def against(self, other: "Row", statistic: Statistic) -> Comparison | None:
         """None if there is an `obstacle`."""
-        return None if self.obstacle(other) else compare(self.sample, other.sample, statistic)
+        if self.obstacle(other):
+            return None
+        ours, theirs = self.sample, other.sample
+        if ours.fixed and theirs.fixed:
+            return compare_programs(ours.losses[0], theirs.losses[0], statistic)
+        return compare(ours, theirs, statistic)
 
 
 def tabulate(replays: Sequence[Replay]) -> dict[tuple[str, str], list[Row]]:

@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -46,13 +46,18 @@ class Subject:
     seed: int | None = None
     program: str
     source: str
+    path: Path | None = None
     run: stored.StoredRun | None = None
     candidate: int | None = None
     """Its id in the run's journal, unless it was edited."""
 
     @property
     def classical(self) -> bool:
-        return self.method == "handcrafted"
+        return self.method == "handcrafted" and self.backbone == NO_MODEL
+
+    @property
+    def searched(self) -> bool:
+        return self.run is not None and not self.classical
 
 
 def earlier(subject: Subject, **limits: float) -> Subject | None:
@@ -72,6 +77,7 @@ def earlier(subject: Subject, **limits: float) -> Subject | None:
         title=f"{subject.title} at {stage}",
         program=f"candidate_{generation.leader}.py",
         source=history.candidates([generation.leader])[generation.leader].source,
+        path=None,
         candidate=generation.leader,
     )
 
@@ -92,34 +98,57 @@ def from_files(bench: Bench, program: Path) -> list[Subject]:
             method=file.stem,
             program=file.name,
             source=read_source(file),
+            path=file,
         )
         for file in files
     ]
 
 
 def controls(subjects: Sequence[Subject]) -> list[Subject]:
-    """The classical heuristics of each task among `subjects` that has no handcrafted run there."""
-    covered = {each.bench.task.name for each in subjects if each.method == "handcrafted"}
-    benches: dict[str, Bench] = {}
-    for each in sorted(subjects, key=lambda each: -each.bench.budget.test_share):
-        benches.setdefault(each.bench.task.name, each.bench)
-    return [
-        _control(bench, path)
-        for name, bench in benches.items()
-        if name not in covered
-        for path in bench.task.controls
-    ]
+    """The classical heuristics that `subjects` lack, under each of their test settings."""
+    benches = {_test_settings(each.bench): each.bench for each in subjects}
+    present = {(_test_settings(each.bench), each.program) for each in subjects if each.classical}
+    found = []
+    for own, bench in benches.items():
+        rivals = [set(other) for other, each in benches.items() if each.task.name == bench.task.name]
+        notes = [f"{name}={value}" for name, value in own if any((name, value) not in x for x in rivals)]
+        missing = [path for path in bench.task.controls if (own, path.name) not in present]
+        found += [_control(bench, path, notes) for path in missing]
+    return found
 
 
-def _control(bench: Bench, path: Path) -> Subject:
+def display_names(subjects: Sequence[Subject]) -> dict[str, str]:
+    """By variant: its title, with the backbone where its task has several."""
+    llms: dict[str, set[str]] = defaultdict(set)
+    for each in subjects:
+        llms[each.bench.task.name] |= {each.llm} if each.searched else set()
+    return {
+        each.variant: f"{each.title}, {each.llm}"
+        if each.searched and len(llms[each.bench.task.name]) > 1
+        else each.title
+        if each.run or each.classical
+        else each.program
+        for each in subjects
+    }
+
+
+def _test_settings(bench: Bench) -> tuple[tuple[str, object], ...]:
+    task = [(field.name, getattr(bench.task, field.name)) for field in fields(bench.task)]
+    sizes = [(name, getattr(bench.budget, name)) for name in ("test_share", "public_instances")]
+    return tuple((name, value) for name, value in task + sizes if not name.startswith(("starter", "train_")))
+
+
+def _control(bench: Bench, path: Path, notes: Sequence[str] = ()) -> Subject:
+    title = path.stem + (f" ({', '.join(notes)})" if notes else "")
     return Subject(
         bench=bench,
-        variant=f"{bench.task.name}/{path.stem}",
-        title=path.stem,
+        variant=f"{bench.task.name}/{title}",
+        title=title,
         method="handcrafted",
         backbone=NO_MODEL,
         program=path.name,
         source=read_source(path),
+        path=path,
     )
 
 
@@ -153,6 +182,7 @@ def from_runs(runs: Sequence[tuple[stored.StoredRun, Bench]], archives: bool) ->
                     seed=seed,
                     program=Path(name).name,
                     source=read_source(run.folder / name),
+                    path=run.folder / name,
                     run=run,
                     candidate=None if classical or name in edited else _candidate(run, name),
                 )
@@ -181,7 +211,9 @@ def _differences(runs: Mapping[str, stored.StoredRun]) -> dict[str, list[str]]:
     }
     lookalikes = defaultdict(list)
     for variant, run in runs.items():
-        lookalikes[variant.rpartition("-")[0], *shown[variant]].append((variant, run.summary["hash"]))
+        about = run.summary
+        looks = about["task"], about["label"] or about["method"], about["llm"], *shown[variant]
+        lookalikes[looks].append((variant, about["hash"]))
     for alike in lookalikes.values():  # they differ in the contents of a starter, a prompt or a plug-in
         for variant, digest in alike if len(alike) > 1 else []:
             shown[variant].append(digest)
@@ -191,17 +223,19 @@ def _differences(runs: Mapping[str, stored.StoredRun]) -> dict[str, list[str]]:
 def _settings(run: stored.StoredRun) -> dict[tuple[str, ...], str]:
     """Keyed by the runs among which each can be compared, and then by its name."""
     config, task = run.config, run.summary["task"]
-    sections = {"task": "", "method": run.summary["method"], "llm": run.summary["llm"]}
-    settings = {
+    preset = config["budget"]["name"]  # it sets many of a method's sizes, and is shown in their place
+    sections = {"task": "", "method": f"{run.summary['method']}/{preset}", "llm": run.summary["llm"]}
+    settings: dict[tuple[str, ...], object] = {
         (task, section, peers, name): value
         for section, peers in sections.items()
         for name, value in config[section].items()
         if not any(word in name for word in _NOT_DIFFERENCES)
     }
+    settings[task, "budget"] = preset
     if run.summary["method"] != "handcrafted":
         settings |= {
             (task, "protocol"): config["protocol"]["name"],
             (task, "candidates"): config["budget"]["candidates"],
-            (task, "time_limit"): config["time_limit"] or config["protocol"]["time_limits"]["train"],
+            (task, preset, "time_limit"): config["time_limit"] or config["protocol"]["time_limits"]["train"],
         }
     return {key: str(value) for key, value in settings.items()}

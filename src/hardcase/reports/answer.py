@@ -1,0 +1,198 @@
+"""Which program to use on a task, how much better it is than the classical control, and how sure that is.
+
+Each row puts forward the seed that did best in training. The test set only chooses between rows, and the
+p-value is corrected for that choice.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from hardcase.reports.bootstrap import CONFIDENCE, MEAN, Statistic
+from hardcase.reports.replay import Replay
+from hardcase.reports.rows import Row
+from hardcase.reports.sheets import Sheet
+from hardcase.reports.statistics import Comparison, compare_programs, holm, show_p
+from hardcase.reports.subjects import Subject
+from hardcase.reports.table import Column, Line, Section, Table
+
+Verdict = Literal["better", "unsure", "no better", "alone", "broken"]
+
+
+def nominee(row: Row, lead: Statistic) -> Row:
+    """The row's one program that did best in training."""
+
+    def in_training(replay: Replay) -> tuple[float, ...]:
+        best = replay.subject.run.summary["best"] if replay.subject.run else None
+        return (best["cvar" if lead.q else "mean"], best["failure_rate"], best["mean"]) if best else ()
+
+    return Row([min(row.replays, key=in_training)])
+
+
+@dataclass(frozen=True)
+class Answer:
+    sheets: Sequence[Sheet]
+    """One task's. The first one decides."""
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.sheets[0]
+
+    @cached_property
+    def control(self) -> Row | None:
+        """Without a classical program, the baseline. None if that is all there is."""
+        row = self.sheet.control or self.sheet.baseline
+        others = [each for each in self.sheet.rows if each is not row and not each.subject.classical]
+        return nominee(row, self.sheet.lead) if row and others else None
+
+    @cached_property
+    def contenders(self) -> list[Row]:
+        """The best first."""
+        sheet, control = self.sheet, self.control and self.control.subject.variant
+        rows = [row for row in sheet.rows if not row.subject.classical and row.subject.variant != control]
+        nominees = [nominee(row, sheet.lead) for row in rows or sheet.rows]
+        return sorted(
+            nominees, key=lambda x: (x.loss(sheet.lead).mean, x.failures.total(), x.loss(MEAN).mean)
+        )
+
+    @property
+    def best(self) -> Row:
+        return self.contenders[0]
+
+    @cached_property
+    def test(self) -> tuple[Comparison, float | None] | None:
+        """The best contender against the control, and its corrected p-value."""
+        if not self.control:
+            return None
+        tests = [_versus(each, self.control, self.sheet.lead) for each in self.contenders]
+        return tests[0], holm([1.0 if test.p is None else test.p for test in tests])[0] if tests[
+            0
+        ].p else None
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.test:
+            return "broken" if self.best.failures.total() == self.sheet.size else "alone"
+        test, p = self.test
+        if test.difference > -1e-9:
+            return "no better"
+        return "better" if p is not None and p < 1 - CONFIDENCE else "unsure"
+
+    @property
+    def recommended(self) -> Subject | None:
+        if self.control and self.verdict == "no better":
+            return self.control.subject
+        return None if self.verdict == "broken" else self.best.subject
+
+    def called(self, row: Row) -> str:
+        seed = f", seed {row.subject.seed}" if row.subject.searched else ""
+        return self.sheet.name(row) + seed
+
+    @property
+    def headline(self) -> str:
+        best, control = self.called(self.best), self.control and self.called(self.control)
+        return {
+            "better": f"Use {best}. It beats {control}.",
+            "unsure": f"{best} leads {control}, but the gain is not proven.",
+            "no better": f"Nothing beats {control}, so use that.",
+            "alone": f"{best} does best." if len(self.contenders) > 1 else f"{best}, on its own.",
+            "broken": "No program gave a valid answer.",
+        }[self.verdict]
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        sheet, best = self.sheet, self.best
+        figure = f"{sheet.lead.title} loss" if sheet.lead.q else "mean loss"
+        ours = best.loss(sheet.lead).show(sheet.digits)
+        said = f"On {sheet.size:,} instance{'s' * (sheet.size != 1)} ({sheet.split_title}), "
+        said += f"{self.called(best)} has a {figure} of {ours}%"
+        if self.control:
+            theirs = self.control.loss(sheet.lead).show(sheet.digits)
+            sentences = [f"{said}, against {theirs}% for {self.called(self.control)}.", *self._certainty()]
+        else:
+            sentences = [f"{said}."]
+            if not best.subject.classical and (classical := best.subject.bench.task.controls):
+                sentences.append(f"Add baseline={classical[0].stem} to compare it with a classical control.")
+        if self.verdict == "unsure" and best.subject.bench.budget.test_share < 1:
+            sentences.append("Add budget=paper to test on more instances.")
+        if failed := best.failures.total():
+            sentences.append(f"It failed on {failed:,} of them.")
+        if share := best.capped_share:
+            sentences.append(f"{share:.1%} of its losses are capped.")
+        if self.verdict == "better":
+            sentences += self._setbacks()
+        return sentences
+
+    @property
+    def basis(self) -> list[str]:
+        """How the program was chosen, and what made it."""
+        row = next(row for row in self.sheet.rows if row.subject.variant == self.best.subject.variant)
+        said = []
+        if row.subject.searched and len(row.replays) > 1:
+            said.append(f"The seed was chosen from {len(row.replays)} by its training results alone.")
+        if (count := len(self.contenders)) > 1:
+            corrected = ", and p is corrected for that choice" if self.test and self.test[1] else ""
+            said.append(f"It is the best on these instances of {count} rows{corrected}.")
+        return said + self.sheet.provenance
+
+    @property
+    def table(self) -> Table | None:
+        """The same two programs on every split."""
+        if not self.control:
+            return None
+        lines = []
+        for sheet, statistic, ours, theirs, test in self._everywhere:
+            digits = self.sheet.digits
+            interval = test.interval.show(digits) if test.interval else "n/a"
+            figures = (
+                ours.loss(statistic),
+                theirs.loss(statistic),
+                f"{test.difference:+z.{digits}f}",
+                interval,
+            )
+            lines.append(Line(f"{sheet.split_title}, {statistic.title}", figures, "lower", digits))
+        titles = self.called(self.best), self.called(self.control), "Difference", f"{CONFIDENCE:.0%} interval"
+        return Table(title="", stub="Loss, %", columns=[*map(Column, titles)], sections=[Section(lines)])
+
+    @cached_property
+    def _everywhere(self) -> list[tuple[Sheet, Statistic, Row, Row, Comparison]]:
+        assert self.control
+        found = []
+        for sheet in self.sheets:
+            ours, theirs = _same_program(self.best, sheet), _same_program(self.control, sheet)
+            if ours and theirs:
+                found += [(sheet, x, ours, theirs, _versus(ours, theirs, x)) for x in sheet.statistics]
+        return found
+
+    def _certainty(self) -> list[str]:
+        assert self.test and self.control
+        (test, p), digits = self.test, self.sheet.digits
+        if self.verdict == "no better":
+            same = (self.best.sample.losses == self.control.sample.losses).all()
+            return ["Their losses are equal throughout."] if same else []
+        gain = f"That is {-test.difference:.{digits}f} points lower"
+        if p is None or not test.interval:
+            why = "by the same amount everywhere" if test.basis == "no variance" else "on too few instances"
+            return [f"{gain}, but {why} for a test."]
+        low, high = (f"{-end:z.{digits}f}" for end in reversed(test.interval))
+        chance = "" if self.verdict == "better" else ", which could be chance"
+        shown = "p < 0.001" if p < 0.001 else f"p = {show_p(p)}"
+        return [f"{gain} ({CONFIDENCE:.0%} interval {low} to {high}, {shown}){chance}."]
+
+    def _setbacks(self) -> list[str]:
+        worse = [
+            f"{statistic.title} on {sheet.split_title}"
+            for sheet, statistic, *_, test in self._everywhere
+            if round(test.difference, self.sheet.digits) > 0
+        ]
+        return [f"It is behind in: {'; '.join(worse)}."] if worse else []
+
+
+def _versus(ours: Row, theirs: Row, statistic: Statistic) -> Comparison:
+    return compare_programs(ours.sample.losses[0], theirs.sample.losses[0], statistic)
+
+
+def _same_program(program: Row, sheet: Sheet) -> Row | None:
+    replays = (replay for row in sheet.rows for replay in row.replays)
+    return next((Row([each]) for each in replays if each.subject is program.subject), None)

@@ -1,0 +1,152 @@
+"""A sheet is the rows of one task and split that can stand in one table, with their comparisons."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from hardcase.reports.bootstrap import MEAN, Statistic
+from hardcase.reports.rows import Row
+from hardcase.reports.statistics import Comparison, holm
+from hardcase.reports.testsets import OWN_INSTANCES
+
+_SPLIT_TITLES = {"heldout": "held-out", OWN_INSTANCES: "your instances"}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sheet:
+    task: str
+    split: str
+    part: int = 0
+    """From 1, where runs differ in their environments or loss scale, and so get a sheet each."""
+    rows: Sequence[Row]
+    names: Mapping[str, str]
+    """By variant."""
+    tail: Statistic
+    lead: Statistic
+    """The one that decides: the mean, or `tail`."""
+    chosen: frozenset[str] = frozenset()
+    """The variants that `baseline` names."""
+
+    @property
+    def split_title(self) -> str:
+        return _SPLIT_TITLES.get(self.split, self.split) + (f", set {self.part}" if self.part else "")
+
+    @property
+    def title(self) -> str:
+        return f"{self.task}, {self.split_title}"
+
+    @property
+    def statistics(self) -> tuple[Statistic, Statistic]:
+        return MEAN, self.tail
+
+    @property
+    def size(self) -> int:
+        return len(self.rows[0].environments)
+
+    def name(self, row: Row) -> str:
+        return self.names[row.subject.variant]
+
+    @cached_property
+    def control(self) -> Row | None:
+        """The classical program that does best here, which is the hardest to beat."""
+        classical = (row for row in self.rows if row.subject.classical)
+        return min(classical, key=lambda row: (row.loss(self.lead).mean, row.loss(MEAN).mean), default=None)
+
+    @property
+    def baseline(self) -> Row | None:
+        return next((row for row in self.rows if row.subject.variant in self.chosen), self.control)
+
+    @cached_property
+    def comparisons(self) -> dict[Row, dict[Statistic, tuple[Comparison, float | None]]]:
+        """Each row against the baseline, with its p-value after Holm's correction for that statistic."""
+        if not (baseline := self.baseline):
+            return {}
+        made: dict[Row, dict[Statistic, tuple[Comparison, float | None]]] = defaultdict(dict)
+        for statistic in self.statistics:
+            rivals = (row for row in self.rows if row is not baseline)
+            tests = {row: test for row in rivals if (test := row.against(baseline, statistic))}
+            for row, adjusted in zip(tests, holm([test.p for test in tests.values()]), strict=True):
+                made[row][statistic] = tests[row], adjusted
+        return dict(made)
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough to tell the rows apart."""
+        means = [row.loss(MEAN).mean for row in self.rows]
+        return 3 if 0 < max(means) - min(means) < 0.1 else 2
+
+    @cached_property
+    def provenance(self) -> list[str]:
+        """What each table must say: the backbones, and how the rows are not alike."""
+        return [backbones([(self.name(row), row) for row in self.rows]), *unlike(self.rows)]
+
+
+def backbones(named: Sequence[tuple[str, Row]]) -> str:
+    users = defaultdict(list)
+    for name, row in named:
+        if row.subject.searched:
+            users[row.subject.backbone].append(name)
+    if not users:
+        classical = all(row.subject.classical for _, row in named)
+        return f"Backbone: {'no language model' if classical else 'none, the programs were given'}."
+    if len(users) == 1:
+        return f"Backbone: {min(users)}."
+    return "Backbones: " + "; ".join(f"{each} for {' / '.join(names)}" for each, names in users.items()) + "."
+
+
+def unlike(rows: Sequence[Row]) -> list[str]:
+    """A sentence, if a ranking of these rows would not be a fair one."""
+    searches = [row.subject.run.config for row in rows if row.subject.run and row.subject.searched]
+    kinds = {
+        "protocol": [config["protocol"]["name"] for config in searches],
+        "budget": [(config["budget"]["name"], config["budget"]["candidates"]) for config in searches],
+        "task settings": [row.subject.bench.task.identity for row in rows],
+        "time limit": [
+            getattr(row.subject.bench.time_limits, row.replays[0].split, None)
+            for row in rows
+            if not row.subject.classical
+        ],
+    }
+    differing = [kind for kind, values in kinds.items() if any(each != values[0] for each in values)]
+    return [f"Not like for like: the rows differ in {' and '.join(differing)}."] if differing else []
+
+
+def make_sheets(
+    tables: Mapping[tuple[str, str], Sequence[Row]],
+    names: Mapping[str, str],
+    q: float,
+    chosen: frozenset[str],
+) -> list[Sheet]:
+    """Within a split, the sheet with the most environments comes first."""
+    sheets = []
+    for (task, split), rows in tables.items():
+        runs = [row.subject.run for row in rows if row.subject.run and row.subject.searched]
+        for_tail = any(
+            run.config["method"].get("ranking", "mean") not in ("mean", "objective") for run in runs
+        )
+        whole = Sheet(
+            task=task,
+            split=split,
+            rows=rows,
+            names=names,
+            tail=Statistic(q),
+            lead=Statistic(q) if for_tail else MEAN,
+            chosen=chosen,
+        )
+        groups = defaultdict(list)
+        for row in rows:
+            groups[*row.footing.values()].append(row)
+        parts = sorted(groups.values(), key=lambda part: -len(part[0].environments))
+        for number, part in enumerate(parts, 1):
+            sheets.append(replace(whole, rows=_without_twins(part), part=number if len(parts) > 1 else 0))
+    return sheets
+
+
+def _without_twins(rows: Sequence[Row]) -> list[Row]:
+    """Test settings may differ in ways that leave a control's results on this split the same."""
+    kept: dict[object, Row] = {}
+    for row in rows:
+        twin = row.subject.source, row.sample.losses.tobytes()
+        kept.setdefault(twin if row.subject.classical else row, row)
+    return list(kept.values())
