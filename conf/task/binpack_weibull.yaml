@@ -8,8 +8,8 @@ task:
   name: binpack_weibull
   starter: classical
   families: [weibull_c100, weibull_c500]
-  scales: [1000, 5000]
-  train_scales: [1000, 5000]
+  scales: ${by_budget:{paper:[1000,5000],quick:[1000],smoke:[200]}}
+  train_scales: ${by_budget:{paper:[1000,5000],quick:[1000,5000],smoke:[200]}}
   heldout_scales: [5000]
   transfer_scales: ${by_budget:{paper:[10000,100000],quick:[10000],smoke:[10000]}}
   train_size: 1
