@@ -29,7 +29,7 @@ Action = Literal["i1", "e1", "e2", "m1", "m2", "s1"]
 
 _E1_PARENTS = range(2, 6)
 _LONGEST = 600  # characters of a description
-_SHOWN = 0.3  # about the share of candidates that a prompt ever shows
+_SHOWN = 0.2  # about the share of candidates that a prompt ever shows
 
 
 @settings
