@@ -14,6 +14,12 @@ TOLD_LOSS = "task._target_=tests.support.told_loss.ToldLoss", "task.families=[ea
 CRASH = "crash"
 
 
+def with_starter(folder):
+    """The overrides for the task, with a starter whose loss is 10."""
+    (folder / "starter.py").write_text("def loss(hard):\n    return 10\n")
+    return *TOLD_LOSS, f"task.starter='{folder / 'starter.py'}'"
+
+
 def losing(loss):
     return f"```python\ndef loss(hard):\n    return {loss}\n```"
 
@@ -24,25 +30,21 @@ def losses_in(prompt):
 
 
 class Story:
-    """`losses` has an entry for each slot after the starter's, whose loss is 10. `advise` gets the prompt.
+    """`losses` has an entry for each slot after the starter's. `advise` gets the prompt.
 
     A `Response`, or a text that holds white space, is a whole reply.
     """
 
     def __init__(self, out, losses, *overrides, advise=lambda prompt: "", starter=True):
-        out.mkdir(exist_ok=True)
-        (out / "starter.py").write_text("def loss(hard):\n    return 10\n")
         replies = {
             seed_at(0, "candidate", slot, attempt): loss if re.search(r"\s", str(loss)) else losing(loss)
             for slot, loss in enumerate(losses, start=int(starter))
             for attempt in range(1 + RETRIES)
         }
-        start = f"task.starter='{out / 'starter.py' if starter else 'none'}'"
+        task = with_starter(out) if starter else (*TOLD_LOSS, "task.starter=none")
         budget = f"budget.candidates={len(losses) + starter}"
         with ModelServer(lambda body: replies.get(body["seed"]) or advise(prompt_of(body))) as self.server:
-            self.run = discover(
-                out, *TOLD_LOSS, start, budget, "llm.patience=1", *served_by(self.server), *overrides
-            )
+            self.run = discover(out, *task, budget, "llm.patience=1", *served_by(self.server), *overrides)
         assert self.run.state == "finished", self.run.reason
         self.summary = self.run.summary
         self.candidates = journal(self.run.folder, "SELECT * FROM candidates")
