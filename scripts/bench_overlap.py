@@ -15,6 +15,8 @@ import sys
 import tempfile
 import time
 
+import psutil
+
 from tests.support.engine import discover, make_plan, served_by
 from tests.support.model_server import ModelServer
 from tests.support.scripted_model import ASKS_FOR_CODE, ScriptedModel, prompt_of
@@ -27,10 +29,13 @@ class GenerationEnds(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.times: list[float] = []
+        self.cpu: list[float] = []
 
     def emit(self, record: logging.LogRecord) -> None:
         if ", generation " in record.getMessage():
             self.times.append(time.monotonic())
+            family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+            self.cpu.append(sum(sum(process.cpu_times()[:4]) for process in family))
 
 
 def measure(out: str, overrides: list[str]) -> None:
@@ -59,6 +64,7 @@ def measure(out: str, overrides: list[str]) -> None:
     print(
         f"{' '.join(overrides[2:])}: {', '.join(f'{each:.1f}' for each in seconds)} s, "
         f"median {statistics.median(seconds) / chain - 1:+.0%} on a chain of {chain:g} s; "
+        f"{(ends.cpu[-1] - ends.cpu[0]) / len(seconds):.1f} s of CPU each, in all processes; "
         f"load {os.getloadavg()[0]:.1f}"
     )
 
