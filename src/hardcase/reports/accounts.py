@@ -24,8 +24,11 @@ Searches = dict[str, Row]
 
 
 def searches(sheets: Sequence[Sheet]) -> Searches:
-    """The rows of frozen bests, each once."""
-    rows = {sheet.name(row): row for sheet in sheets for row in sheet.rows}
+    """The rows of frozen bests, each from the first sheet that has it."""
+    rows: Searches = {}
+    for sheet in sheets:
+        for row in sheet.rows:
+            rows.setdefault(sheet.name(row), row)
     return {
         name: row
         for name, row in rows.items()

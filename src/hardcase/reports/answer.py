@@ -86,27 +86,34 @@ class Answer:
         return None if self.verdict == "broken" else self.best.subject
 
     def called(self, row: Row) -> str:
-        seed = f", seed {row.subject.seed}" if row.subject.searched else ""
-        return self.sheet.name(row) + seed
+        name = self.sheet.name(row)
+        if not row.subject.searched:
+            return name
+        return (
+            f"{name[:-1]}, seed {row.subject.seed})"
+            if name[-1] == ")"
+            else f"{name} (seed {row.subject.seed})"
+        )
 
     @property
     def headline(self) -> str:
         best, control = self.called(self.best), self.control and self.called(self.control)
         return {
-            "better": f"Use {best}. It beats {control}.",
+            "better": f"Use {best}: it beats {control}.",
             "unsure": f"{best} leads {control}, but the gain is not proven.",
             "no better": f"Nothing beats {control}, so use that.",
-            "alone": f"{best} does best." if len(self.contenders) > 1 else f"{best}, on its own.",
+            "alone": f"{best} does best."
+            if len(self.contenders) > 1
+            else f"{best} has nothing to be compared with.",
             "broken": "No program gave a valid answer.",
         }[self.verdict]
 
     @cached_property
     def sentences(self) -> list[str]:
         sheet, best = self.sheet, self.best
-        figure = f"{sheet.lead.title} loss" if sheet.lead.q else "mean loss"
         ours = best.loss(sheet.lead).show(sheet.digits)
         said = f"On {sheet.size:,} instance{'s' * (sheet.size != 1)} ({sheet.split_title}), "
-        said += f"{self.called(best)} has a {figure} of {ours}%"
+        said += f"{self.called(best)} has a {sheet.lead.loss_title} of {ours}%"
         if self.control:
             theirs = self.control.loss(sheet.lead).show(sheet.digits)
             sentences = [f"{said}, against {theirs}% for {self.called(self.control)}.", *self._certainty()]

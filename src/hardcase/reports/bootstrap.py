@@ -35,6 +35,11 @@ class Statistic:
     def title(self) -> str:
         return f"CVaR {self.q:g}" if self.q else "Mean"
 
+    @property
+    def loss_title(self) -> str:
+        """Within a sentence."""
+        return f"{self.title if self.q else 'mean'} loss"
+
     def tail(self, environments: int) -> tails.Tail:
         return tails.Tail.of(self.q, environments)
 

@@ -10,6 +10,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from hardcase.arrays import Floats
 from hardcase.reports import plots
+from hardcase.reports.accounts import runs_of
 from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.history import Generation, History
 from hardcase.reports.palette import MUTED
@@ -17,7 +18,6 @@ from hardcase.reports.report import Chapter
 from hardcase.reports.sheets import Sheet
 from hardcase.reports.subjects import Subject
 from hardcase.search.losses import gap_of
-from hardcase.search.ranking import Ranking
 
 _SPENDING = {"candidates": "Candidates", "tokens": "Tokens", "usd": "Dollars"}
 _MOST_POINTS = 150
@@ -59,19 +59,17 @@ def _title(chapter: Chapter) -> str:
 
 
 def _curves(chapter: Chapter) -> tuple[str, dict[str, list[Curve]]]:
-    """Searches that rank by different figures share an axis through their leaders' losses in training."""
+    """A ranking by losses picks lucky leaders, and each has its own figure. So such searches are shown
+    by one statistic, of all that each leader met in training.
+    """
     subjects = {name: [each.subject for each in row.replays] for name, row in chapter.searches.items()}
-    titles = {_ranking(seeds[0]).title for seeds in subjects.values()}
-    common = chapter.answer.sheet.lead if len(titles) > 1 else None
-    label = f"{common.title} loss" if common else min(titles)
+    rankings = {
+        runs_of(row)[0].config["method"].get("ranking", "objective") for row in chapter.searches.values()
+    }
+    common = None if rankings == {"objective"} else chapter.answer.sheet.lead
+    label = common.loss_title if common else "mean objective"
     curves = {name: [_curve(each, common) for each in seeds] for name, seeds in subjects.items()}
     return f"Leader's {label} in training", curves
-
-
-def _ranking(subject: Subject) -> Ranking:
-    assert subject.run
-    statistic = subject.run.config["method"].get("ranking", "objective")
-    return Ranking(subject.bench.task, statistic, subject.run.summary["best"]["q"])
 
 
 def _curve(subject: Subject, common: Statistic | None) -> Curve:
@@ -125,7 +123,7 @@ def _earlier(axes: Axes, chapter: Chapter) -> None:
     if control := sheet.control:
         level = control.loss(sheet.lead).mean
         axes.axhline(level, color=MUTED, linestyle="dashed", linewidth=1, gid=sheet.name(control))
-    axes.set(xlabel="Candidates", ylabel=f"{sheet.lead.title} loss, {sheet.split_title}")
+    axes.set(xlabel="Candidates", ylabel=f"{sheet.lead.title} loss, %, {sheet.split_title}")
 
 
 def _tails(axes: Axes, sheet: Sheet, searches: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from hardcase.arrays import Floats
 from hardcase.reports.bootstrap import MEAN
 from hardcase.reports.sheets import Sheet
 
-_BINS = 64
+_BINS = 56
 
 
 class Histogram(NamedTuple):
@@ -43,8 +43,8 @@ def distributions(sheet: Sheet) -> Distributions:
         bars = (_bars(100 * counts / whole.max()) for counts in (whole, tail))
         marks = (place(row.loss(each).mean) for each in (MEAN, sheet.tail))
         histograms.append(Histogram(sheet.name(row), next(bars), next(bars), *marks))
-    power = 10 ** math.floor(math.log10((high - low) / 6))
-    step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= 6)
+    power = 10 ** math.floor(math.log10((high - low) / 9))
+    step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= 9)
     ticks = [step * each for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
     return Distributions(histograms, [(place(each), f"{each:zg}") for each in ticks])
 

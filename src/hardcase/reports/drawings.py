@@ -16,7 +16,7 @@ WIDTH = 1000
 _MOST_MARKS = 6000
 _MOST_EMBEDDED = 1500  # finding coordinates for a matrix takes cubic time
 _MOST_BINS = 160
-_PALE, _WASTE = "#c4cad0", "#f6d9c4"
+_PALE, _ITEM, _WASTE = "#b9bfc6", "#7fb0d3", "#eda26b"
 
 
 class Mark(NamedTuple):
@@ -76,14 +76,14 @@ def _packing(packing: binpack.Packing, bins: Ints) -> Drawing:
         x = np.arange(0, WIDTH + 1, 2)
         tops = height - unit * loads[order[np.minimum(x * len(order) // WIDTH, len(order) - 1)]]
         outline = np.column_stack([np.r_[0, x, WIDTH], np.r_[height, tops, height]])
-        marks.append(Mark(_line(outline), colour(0)))
+        marks.append(Mark(_line(outline), _ITEM))
     else:
         step, boxes = WIDTH / len(order), []
         for place, each in enumerate(order):
             sizes = unit * packing.items[bins == each]
             boxes += [(place * step, height - y, step, h) for y, h in zip(sizes.cumsum(), sizes, strict=True)]
-        marks.append(Mark(_boxes(boxes), colour(0), "#fff", 1.2))
-    return Drawing(height, marks, f"{len(order):,} bins, the fullest first. Unused room is orange.")
+        marks.append(Mark(_boxes(boxes), _ITEM, "#fff", 1.8))
+    return Drawing(height, marks, "The fullest bin is first, and unused room is orange.")
 
 
 def _gantt(shop: flowshop.Shop, order: Ints) -> Drawing | None:

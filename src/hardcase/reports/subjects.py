@@ -169,7 +169,7 @@ def from_runs(runs: Sequence[tuple[stored.StoredRun, Bench]], archives: bool) ->
                 log.warning(
                     f"{run.folder / name} was edited after it was frozen, so it gets a row of its own."
                 )
-                notes.append(f"seed {seed}, edited")
+                notes.append(f"seed {seed} edited")
             title += f" ({', '.join(notes)})" if notes else ""
             subjects.append(
                 Subject(

@@ -128,7 +128,8 @@ def plain(text: str) -> str:
 def _shown(cell: Cell, digits: int) -> Shown:
     match cell:
         case Spread(mean, std):
-            return Shown(f"{mean:z.{digits}f}", "" if std is None else f"{std:.{digits}f}")
+            form = f"z.{digits}f" if digits else "z,.0f"
+            return Shown(format(mean, form), "" if std is None else format(std, form))
         case int():
             return Shown(f"{cell:,}")
         case float():

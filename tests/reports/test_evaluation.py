@@ -1,0 +1,260 @@
+"""From real runs to a report's files, in this process."""
+
+import dataclasses
+import json
+import re
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from hardcase.api import objects
+from hardcase.errors import HardcaseError
+from hardcase.problems import flowshop
+from hardcase.reports import drawings, evaluation, subjects, summary
+from hardcase.reports.history import History
+from hardcase.reports.replay import Replayer, Trial
+from hardcase.reports.stories import story
+from hardcase.reports.testsets import TestSets as Sets
+from hardcase.search.budget import Budget
+from hardcase.search.plan import TimeLimits
+from tests.support.engine import choices, discover, execute, make_task, read_csv, served_by, warm
+from tests.support.model_server import ModelServer, Response
+
+ATTACK = "</pre></details><script>alert(1)</script><img src=x onerror=alert(2)>"
+LABEL = r"=<b id=label>$\x{&_#%é中"
+SMALL = "task=binpack", "budget.candidates=12"
+LIMITS = TimeLimits(train=5, heldout=5, transfer=5, public=5)
+
+
+def hostile(body):
+    """Markup in the words, the code and the errors."""
+    dice = body["seed"] % 7
+    last = f"return item - bins - {dice} * (bins - item < 9)" if dice else f"raise ValueError({ATTACK!r})"
+    code = f"def priority(item, bins):\n    # {ATTACK}\n    {last}"
+    return Response(f"{ATTACK}\n```python\n{code}\n```", usage=(100, 10))
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    out = tmp_path_factory.mktemp("runs")
+    with ModelServer(hostile) as server:
+        model = *SMALL, *served_by(server), "llm.input_price=10", "llm.output_price=100", "task.starter=none"
+        for seed in (0, 1):
+            discover(out, *model, f"label='{LABEL}'", seed=seed)
+            discover(out, *SMALL, "method=mean", seed=seed)
+        discover(out, *model, "method=max", "budget.calls=5")
+    return out
+
+
+class Counting:
+    def __init__(self):
+        self.size, self.executions = 2, 0
+
+    async def run(self, job):
+        self.executions += len(job.environments)
+        return await warm()[1].run(job)
+
+
+def of_runs(*roots):
+    finished, unfinished = evaluation.find_runs(roots)
+    benches = [
+        subjects.Bench(objects.task(x.config["task"]), Budget(**x.config["budget"]), LIMITS) for x in finished
+    ]
+    return subjects.from_runs(list(zip(finished, benches, strict=True)), False), unfinished
+
+
+def report_on(root, folder, controls=True, **settings):
+    (chosen, unfinished), executor = of_runs(root), Counting()
+    chosen += subjects.controls(chosen) if controls else []
+    wanted = evaluation.Settings(folder=folder, **settings)
+    work = evaluation.evaluate(chosen, Sets(["heldout"], None, None), executor, wanted, unfinished)
+    return warm()[0].run(work), executor.executions
+
+
+@pytest.fixture(scope="module")
+def written(out, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    report, _ = report_on(out, folder, earlier=[2, 8])
+    evaluation.write(report, folder)
+    return report, folder
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_page_is_whole_and_keeps_text_as_text(written):
+    page = Page(written[1] / "index.html")
+    assert not page.tags & {"script", "img", "iframe"}
+    assert ("id", "label") not in page.attributes
+    ids = {f"#{value}" for name, value in page.attributes if name == "id"}
+    assert {value for name, value in page.attributes if name.endswith(("href", "src"))} <= ids | {"data:,"}
+    assert page.text.count(ATTACK) >= 4
+    for words in (LABEL, "Prompt", "Reply", "Tokens", "Dollars", "unused room", "failed candidates"):
+        assert words in page.text
+
+
+def test_the_files_name_their_backbone_and_agree_with_the_losses(written):
+    _, folder = written
+    assert all("Backbone" in path.read_text() for path in folder.glob("tables/**/*.*"))
+    assert {path.stem for path in folder.glob("plots/binpack/*.pdf")} == {
+        *("progress_by_candidates", "progress_by_tokens", "progress_by_usd"),
+        *("earlier_budgets", "heldout_tails"),
+    }
+    losses = [row for row in read_csv(folder / "losses.csv") if row["method"].startswith("'=<b")]
+    by_seed = [
+        np.mean([float(row["loss"]) for row in losses if (row["seed"], row["program"]) == (seed, "best.py")])
+        for seed in "01"
+    ]
+    (row,) = (row for row in read_csv(folder / "summary.csv") if row["method"].startswith("'=<b"))
+    assert float(row["mean"]) == pytest.approx(np.mean(by_seed))
+    assert float(row["mean_std"]) == pytest.approx(np.std(by_seed, ddof=1))
+    (stopped,) = read_csv(folder / "tables/unfinished.csv")
+    assert (stopped["Calls"], stopped["Tokens"], float(stopped["Dollars"])) == (
+        "5",
+        "550",
+        pytest.approx(0.01),
+    )
+    assert {
+        row["Candidates: 2"] for row in read_csv(folder / "tables/binpack/heldout_earlier_budgets.csv")
+    } == {"n/a"}
+
+
+def test_the_terminal_ends_with_the_answer(written, capsys):
+    summary.show(written[0])
+    *_, headline, _, program = capsys.readouterr().out.splitlines()
+    answer = written[0].chapters[0].answer
+    assert (headline, program) == (f"binpack: {answer.headline}", f"Program: {answer.recommended.path}")
+
+
+def test_a_second_report_replays_nothing_and_an_edit_only_itself(out, written, tmp_path):
+    shutil.copy(written[1] / evaluation.STORE, tmp_path)
+    runs = shutil.copytree(out, tmp_path / "runs")
+    assert report_on(runs, tmp_path, earlier=[8])[1] == 0
+    (best,) = runs.glob("*/mean/*/seed_1/best.py")
+    best.write_text("def priority(item, bins):\n    return bins\n")
+    report, executions = report_on(runs, tmp_path)
+    (sheet,) = report.sheets
+    (edited,) = (row for row in sheet.rows if "edited" in sheet.name(row))
+    assert sheet.size <= executions <= sheet.size + 6  # and perhaps other instances to draw
+    assert (len(edited.replays), edited.capped_share) == (1, 1)
+
+
+def test_a_baseline_by_any_of_its_names(out, written, tmp_path):
+    def baseline(name, **more):
+        (sheet,) = report_on(out, written[1], baseline=name, **more)[0].sheets
+        return sheet.baseline.subject
+
+    assert baseline(None).classical
+    assert baseline("first_fit", controls=False).program == "first_fit.py"
+    assert baseline("mean").method == baseline("mutator").method == "mean"
+    assert baseline(LABEL).method == "cvar"
+    with pytest.raises(HardcaseError, match=r"no baseline `men`. Choose from .*`best_fit`"):
+        report_on(out, tmp_path / "new", baseline="men")
+    assert not (tmp_path / "new").exists()
+
+
+def test_runs_with_other_settings_keep_rows_and_controls_of_their_own(tmp_path):
+    for more in ([], ["method.q=0.5"], ["task.failure_loss=50"]):
+        discover(tmp_path, "task=binpack", "budget.candidates=4", *more)
+    report, _ = report_on(tmp_path, tmp_path / "report")
+    assert sorted(sorted(map(sheet.name, sheet.rows))[:-1] for sheet in report.sheets) == [
+        ["best_fit (failure_loss=25.0)", "cvar (failure_loss=25, q=0.5)", "cvar (failure_loss=25, q=0.9)"],
+        ["best_fit (failure_loss=50.0)", "cvar (failure_loss=50, q=0.9)"],
+    ]
+    with pytest.raises(HardcaseError, match="fits several rows"):
+        report_on(tmp_path, tmp_path / "report", baseline="cvar")
+
+
+def test_a_history_tells_spending_lineage_and_earlier_leaders(out):
+    subject = next(each for each in of_runs(out)[0] if each.method == "cvar")
+    history = History(subject.run.folder)
+    assert [(each.candidates, each.calls, each.tokens) for each in history.generations] == [
+        (count, count, 110 * count) for count in (4, 8, 12)
+    ]
+    assert history.within(usd=0.017).candidates == history.within(candidates=11).candidates == 8
+    last, *_, first = history.lineage(11)
+    assert (last.id, first.parents) == (11, [])
+    (call,) = history.calls(candidate=11)
+    assert last.source.strip() in call.reply
+    assert subjects.earlier(subject, candidates=3) is None
+    assert (
+        subjects.earlier(subject, number=0).source
+        == history.candidates()[history.generations[0].leader].source
+    )
+
+    told, brief = (story(dataclasses.replace(subject, candidate=11), room) for room in (10**6, 160))
+    assert [who for who, _ in told.steps[0].exchange] == ["Prompt", "Reply"]
+    assert "characters left out" in brief.steps[0].exchange[0][1]
+    assert brief.steps[-1].cut
+
+
+def test_solutions_and_traces_are_kept_for_next_time(tmp_path):
+    task = make_task("tsp_aco", "task.test_iterations=5")
+    bench = subjects.Bench(task, Budget(name="x", candidates=1), LIMITS)
+    (subject,) = subjects.from_files(bench, task.controls[0])
+    environments, executor = task.environments("heldout")[:2], Counting()
+
+    def outcomes(keep):
+        replayer = Replayer(tmp_path / "store", executor)
+        (replay,) = warm()[0].run(replayer.replay([Trial(subject, "heldout", environments, keep)]))
+        replayer.close()
+        return [each.outcome for each in replay.executions]
+
+    plain, _, kept = outcomes(False), outcomes(True), outcomes(True)
+    assert executor.executions == 4
+    for environment, before, after in zip(environments, plain, kept, strict=True):
+        assert after._replace(solved=None) == before
+        assert task.problem.objective(task.instance(environment), after.solved.solution) == after.objective
+        assert (len(after.solved.trace), after.solved.trace[-1]) == (5, pytest.approx(after.objective))
+
+
+@pytest.mark.parametrize("name", [each for each in choices("task") if "black_box" not in each])
+def test_every_task_is_drawn_within_its_frame(name):
+    task = make_task(name)
+    environment = task.draw(np.random.default_rng(0), 1)[0]._replace(scale=20)
+    (outcome,) = execute(task, task.controls[0].read_text(), [environment], keep_solutions=True)
+    drawing = drawings.draw(task, task.instance(environment), outcome.solved.solution)
+    starts = [each for mark in drawing.marks for each in re.findall(r"M(\S+) (-?[\d.]+)", mark.path)]
+    assert starts
+    assert all(0 <= float(x) <= drawings.WIDTH and 0 <= float(y) <= drawing.height for x, y in starts)
+
+
+def test_a_gantt_chart_by_hand_and_no_drawing_for_an_unknown_problem():
+    task = make_task("flowshop")
+    drawing = drawings.draw(task, flowshop.Shop(np.array([[3, 1], [1, 5]])), np.array([1.0, 0.0]))
+    boxes = [re.findall(r"M(\S+) \S+?h(\S+?)v", mark.path) for mark in drawing.marks[:2]]
+    assert np.array(boxes, float) * 7 / 1000 == pytest.approx(
+        np.array([[[1, 3], [6, 1]], [[0, 1], [1, 5]]]), abs=0.01
+    )
+
+    class Own(type(task)):
+        problem = dataclasses.replace(task.problem, objective=lambda *_: 0.0)
+
+    assert not drawings.can_draw(Own(**dataclasses.asdict(task)))
+
+
+def test_one_program_needs_no_plotting_library_and_the_second_time_no_worker(tmp_path):
+    (tmp_path / "shops.json").write_text(json.dumps({"instances": [{"times": [[5, 1], [1, 5]]}]}))
+    script = (
+        "import resource, sys; from hardcase.cli.main import evaluate; evaluate();"
+        "print('matplotlib' in sys.modules, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime > 0.1)"
+    )
+    command = [sys.executable, "-c", script, "task=flowshop", "program=neh", "instances=shops.json"]
+    for expected in ("False True", "False False"):
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.stdout.splitlines()[-1:] == [expected], done.stderr
