@@ -459,8 +459,9 @@ def test_a_missing_embedding_key_stops_the_run_before_any_call(tmp_path, monkeyp
     monkeypatch.delenv("EMBEDDING_KEY", raising=False)
     with ModelServer(Story()) as server:
         key = "method.embeddings.api_key_env=EMBEDDING_KEY"
-        stopped = discover(tmp_path, *SMALL, *served_by(server), *embedded_by(server), key)
-    assert "EMBEDDING_KEY" in stopped.reason and not server.requests
+        with pytest.raises(HardcaseError, match="EMBEDDING_KEY"):
+            discover(tmp_path, *SMALL, *served_by(server), *embedded_by(server), key)
+    assert not server.requests
 
 
 # Poor replies

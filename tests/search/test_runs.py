@@ -7,6 +7,7 @@ import sqlite3
 import numpy as np
 import pytest
 
+from hardcase.api import discovering
 from hardcase.errors import HardcaseError
 from hardcase.search.discovery import Discovery, carry_out
 from tests.support.engine import discover, journal, make_plan, make_task, read_csv, result, served_by, warm
@@ -206,3 +207,29 @@ def test_a_damaged_journal_is_named_and_left_alone(damage, tmp_path):
     with pytest.raises(HardcaseError, match=r"journal\.sqlite is damaged"):
         discover(tmp_path, *BINPACK)
     assert path.read_bytes() == damaged
+
+
+def test_a_finished_run_replays_offline_with_no_key(tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_KEY", "sk-very-secret")
+    with ModelServer(by_seed) as server:
+        settings = *BINPACK, *served_by(server), "llm.api_key_env=MY_KEY"
+        paid = discover(tmp_path / "paid", *settings)
+    assert server.headers[0]["authorization"] == "Bearer sk-very-secret"
+    assert not [path for path in paid.folder.rglob("*.*") if b"very-secret" in path.read_bytes()]
+
+    monkeypatch.delenv("MY_KEY")
+    expected = result(paid.folder)
+    assert result(discover(tmp_path / "elsewhere", *settings, f"reuse={paid.folder}").folder) == expected
+    (paid.folder / "summary.json").unlink()
+    (paid.folder / "best.py").write_text("edited")
+    assert result(discover(tmp_path / "paid", *settings).folder) == expected
+    longer = discover(tmp_path / "paid", *settings, "budget.candidates=20", f"reuse={paid.folder}")
+    assert "MY_KEY" in longer.reason
+
+
+def test_a_roles_own_model_is_checked_before_anything_is_paid_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-unused")
+    monkeypatch.delenv("ANTHROPIC_API_KEY", raising=False)
+    plan = make_plan(tmp_path, "method=roco", "llm=gpt-4o", "method.critic.model=anthropic/claude-haiku-4-5")
+    with pytest.raises(HardcaseError, match="ANTHROPIC_API_KEY"):
+        discovering.check_backbone([Discovery(plan, 0)])

@@ -58,6 +58,7 @@ def warm():
 def discover(out, *overrides, seed=0):
     """One run, in this process. Gives its `Discovery`, with `folder`, `state`, `reason` and `summary`."""
     discovery = Discovery(make_plan(out, *overrides), seed)
+    discovering.check_backbone([discovery])
     runner, workers = warm()
     runner.run(carry_out([discovery], workers))
     return discovery

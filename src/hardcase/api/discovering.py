@@ -45,7 +45,7 @@ def check_backbone(discoveries: Sequence[Discovery]) -> None:
     if left := [each for each in discoveries if each.state != "skipped"]:
         plan = left[0].plan
         replaying = bool(plan.reuse) or all((each.folder / journal.FILE).exists() for each in left)
-        plan.backbone.check(bool(plan.budget.usd or plan.budget.total_usd), replaying)
+        plan.method.check(plan.backbone, bool(plan.budget.usd or plan.budget.total_usd), replaying)
 
 
 def require_finished(discoveries: Sequence[Discovery]) -> None:
@@ -73,11 +73,12 @@ def make_plan(config: dict[str, Any], options: Options) -> Plan:
             "train": str(options.train.resolve()),
             "trained_on": [each.content for each in partition.train],
         }
+    backbone = objects.build(objects.target(llm), llm, "llm")  # checked even if unused, since it is stored
     return Plan(
         task=task,
         search=search,
         method=method,
-        backbone=objects.build(objects.target(llm), llm, "llm") if method.uses_backbone else Mutator(),
+        backbone=backbone if method.uses_backbone else Mutator(),
         budget=objects.build(Budget, config["budget"], "budget"),
         protocol=config["protocol"]["name"],
         time_limits=objects.time_limits(config),

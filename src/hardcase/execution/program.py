@@ -118,7 +118,11 @@ def read_source(path: Path) -> str:
 
 
 def read_program(path: Path, task: Task[Any]) -> Program:
+    return require_program(read_source(path), task, f"The program {path}")
+
+
+def require_program(source: str, task: Task[Any], title: str) -> Program:
     try:
-        return Program.parse(read_source(path), task)
+        return Program.parse(source, task)
     except ProgramFault as fault:
-        raise HardcaseError(f"The program {path} cannot run on {task.name}: {fault.detail}.") from None
+        raise HardcaseError(f"{title} cannot run on {task.name}: {fault.detail}.") from None

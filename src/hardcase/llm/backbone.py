@@ -79,10 +79,11 @@ class Backbone(Protocol):
     def identity(self) -> dict[str, object]:
         """The settings that change replies. They go into the run's hash."""
 
-    def check(self, usd_capped: bool, replaying: bool = False) -> None:
+    def check(self, usd_capped: bool, replaying: bool = False, model: str | None = None) -> None:
         """Raises `HardcaseError` for what would stop a run, such as a missing key. Sends nothing.
 
         When `replaying`, stored replies may answer everything, so the key is not needed until one is missing.
+        `model` is one that requests will name in place of the backbone's own.
         """
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:

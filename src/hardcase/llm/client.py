@@ -80,12 +80,12 @@ class LanguageModel:
             "reasoning_tokens": self.reasoning_tokens,
         }
 
-    def check(self, usd_capped: bool, replaying: bool = False) -> None:
+    def check(self, usd_capped: bool, replaying: bool = False, model: str | None = None) -> None:
         self._shared.usd_capped |= usd_capped
         if not replaying:
-            self._endpoint(self.model).key()
+            self._endpoint(model or self.model).key()
         if usd_capped:
-            self._tariff(self.model, required=True)
+            self._tariff(model or self.model, required=True)
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         tariff = self._tariff(self.model)

@@ -84,12 +84,13 @@ class Embedder:
         except HardcaseError as error:
             raise _renamed(error) from None
 
-    def check(self, usd_capped: bool) -> None:
+    def check(self, usd_capped: bool, replaying: bool = False) -> None:
         """Raises `HardcaseError` for a missing key or price. Sends and downloads nothing."""
         if self.is_local:
             return
         try:
-            self._endpoint.key()
+            if not replaying:
+                self._endpoint.key()
             if usd_capped and self._tariff() is None:
                 raise HardcaseError(
                     f"{self.model} has no known price, so budget.usd cannot be kept. "

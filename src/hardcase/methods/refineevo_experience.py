@@ -20,6 +20,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from hardcase.arrays import Floats
 from hardcase.errors import HardcaseError
+from hardcase.llm.backbone import Backbone
 from hardcase.llm.embeddings import Embedder
 from hardcase.methods.refineevo_replies import Text
 from hardcase.search.concurrency import together
@@ -97,6 +98,12 @@ class ExperienceSettings(MethodSettings):
         contents = {"pool": _entries(self.warm_start), "embeddings": self.embeddings.identity}
         return super().identity | contents
 
+    def check(self, backbone: Backbone, usd_capped: bool, replaying: bool) -> None:
+        super().check(backbone, usd_capped, replaying)
+        embeds = self.retrieval == "semantic" or (self.contradiction and len(self.collected) == 2)
+        if embeds and (self.warm_start or (self.collected and backbone.is_model)):
+            self.embeddings.check(usd_capped, replaying)
+
 
 class Experience:
     def __init__(self, run: Run, settings: ExperienceSettings) -> None:
@@ -105,10 +112,6 @@ class Experience:
         """Both pools, oldest first."""
         self._events: Counter[str] = Counter()
         run.attachments[FILE] = self._as_json
-        embeds = settings.retrieval == "semantic" or (settings.contradiction and len(settings.collected) == 2)
-        can_fill = self._utility or (settings.collected and run.plan.backbone.is_model)
-        if can_fill and embeds:
-            settings.embeddings.check(usd_capped=bool(run.plan.budget.usd or run.plan.budget.total_usd))
 
     def census(self) -> dict[str, int]:
         """The pools' sizes now, and what has happened to them since the run began."""

@@ -17,6 +17,7 @@ from typing import Literal
 
 import numpy as np
 
+from hardcase.llm.backbone import Backbone
 from hardcase.methods import eoh
 from hardcase.methods.eoh_operators import Operator, apply, first_population
 from hardcase.methods.roco_agents import WRITERS, Agent, Agents, Critique, Role, Turn
@@ -64,6 +65,10 @@ class Settings(eoh.Settings):
             steps += [("round", role, t) for t in range(1, self.rounds + 1) for role in roles]
             steps += [("fusion", role, 0) for role in roles if role == "integrator"]
         return steps + [("mutation", role, elite) for elite in range(self.mutated_elites) for role in roles]
+
+    def check(self, backbone: Backbone, usd_capped: bool, replaying: bool) -> None:
+        for model in (None, *(getattr(self, role).model for role in (*self.team, "critic"))):
+            backbone.check(usd_capped, replaying, model)
 
     def calls(self, candidates: int) -> float:
         each_writer = self.rounds * self.collaboration + bool(self.mutated_elites)

@@ -12,7 +12,7 @@ import numpy as np
 
 import hardcase
 from hardcase.errors import HardcaseError
-from hardcase.execution.program import Program, read_program
+from hardcase.execution.program import Program, read_program, require_program
 from hardcase.execution.screening import STANDARD_MODULES
 from hardcase.llm.backbone import Backbone
 from hardcase.search.budget import Budget
@@ -46,6 +46,10 @@ class MethodSettings:
     def identity(self) -> dict[str, object]:
         """What goes into the run's hash. A setting that names a file is to be replaced by its contents."""
         return dataclasses.asdict(self)
+
+    def check(self, backbone: Backbone, usd_capped: bool, replaying: bool) -> None:
+        """`Backbone.check`, for every model that the method will call."""
+        backbone.check(usd_capped, replaying)
 
     def calls(self, candidates: int) -> float:
         """About how many model calls a search of this length makes."""
@@ -89,7 +93,7 @@ class Plan:
         if self.task.starter == "none":
             return None
         if self.task.starter == "classical":
-            return Program.parse(next(iter(self.task.classical.values())), self.task)
+            return require_program(next(iter(self.task.classical.values())), self.task, "The starter")
         return read_program(Path(self.task.starter), self.task)
 
     def draw(self, rng: np.random.Generator, count: int) -> list[Environment]:

@@ -54,6 +54,14 @@ class OwnTask(Task[Case]):
         given = {name: value for name, value in values.items() if value is not None}
         return {**from_file, **given, "file": file, "source": source}
 
+    def __post_init__(self) -> None:
+        """Tries each family once, so that a mistake in the file is found before anything is paid for."""
+        super().__post_init__()
+        for family in self.families:
+            case = self.generators[family](np.random.default_rng(0), min(self.scales))
+            self.arguments(case, 0)
+            self._reference(case)
+
     @property
     def problem(self) -> Problem[Case]:  # type: ignore[override]
         return Problem(

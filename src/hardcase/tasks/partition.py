@@ -13,7 +13,6 @@ from hardcase.tasks.environment import Environment
 @dataclass(frozen=True)
 class Partition:
     train: tuple[Environment, ...]
-    held_out: int
 
     @classmethod
     def of(cls, environments: Sequence[Environment], holdout: float) -> "Partition":
@@ -25,7 +24,7 @@ class Partition:
                 f"holdout={holdout:g} of {len(distinct)} distinct instances leaves none to train on. "
                 "Give more instances, or a smaller holdout."
             )
-        return cls(tuple(distinct[content] for content in sorted(distinct)[held_out:]), held_out)
+        return cls(tuple(distinct[content] for content in sorted(distinct)[held_out:]))
 
     def draw(self, rng: np.random.Generator, count: int) -> list[Environment]:
         """Each instance as evenly often as `count` allows, with fresh execution seeds."""

@@ -21,7 +21,7 @@ class Mutator:
     def identity(self) -> dict[str, object]:
         return {}
 
-    def check(self, usd_capped: bool, replaying: bool = False) -> None:
+    def check(self, usd_capped: bool, replaying: bool = False, model: str | None = None) -> None:
         """Nothing can be missing."""
 
     def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
