@@ -156,3 +156,9 @@ def test_copies_of_an_instance_fall_on_one_side_whatever_their_order():
     assert len(one.train) == 7
     with pytest.raises(HardcaseError, match="leaves none to train on"):
         Partition.of(environments[:1], 0.3)
+
+
+def test_the_mutator_edits_the_key_of_a_returned_order_and_not_the_order(tmp_path):
+    run = discover(tmp_path, "task=own", f"task.file={EXAMPLES}/release_dates.py")
+    assert run.summary["failures"] == {}
+    assert run.summary["best"]["mean"] < 0

@@ -68,10 +68,13 @@ class Parent:
         self.worker = helpers.pop(ATTEMPT) if restarts else self.entry
         arguments = list(self.signature.arguments.values())
         self.inference = Inference(helpers)
-        self.inference.enter(self.worker, [*arguments, SETTING, GENERATOR] if self.restarts else arguments)
+        returned = self.inference.enter(
+            self.worker, [*arguments, SETTING, GENERATOR] if self.restarts else arguments
+        )
         self.kinds = self.inference.kinds
 
-        result = self.signature.result if self.signature.returns_scores else None
+        chooses = returned and returned.indexes  # such as an argsort, whose key is what may change
+        result = self.signature.result if self.signature.returns_scores and not chooses else None
         self.returns_weights = bool(result and result.nonnegative)
         ordinal = result and len(result.shape) == 1 and not self.returns_weights
         matters = Matters.ORDER if ordinal else Matters.VALUES
