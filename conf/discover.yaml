@@ -27,7 +27,7 @@ hydra:
         discover method=roco task=op_aco llm=gpt-4o-mini budget=paper budget.usd=5
         discover -m method=cvar,mean task=binpack,flowshop seed=0..2
 
-      ${choices:method,task,llm,budget,protocol}
+      ${choices:method,task,llm,budget,protocol,executor}
       The task chooses the protocol. Other keys:
         seed                  an integer, or an inclusive range A..B
         out                   where runs are written (outputs)

@@ -44,4 +44,4 @@ hydra:
         time_limit            CPU seconds for one execution (the protocol's, by split)
         sandbox               kernel, or portable where the kernel cannot confine programs
 
-      ${choices:task,budget,protocol}
+      ${choices:task,budget,protocol,executor}

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-import importlib
+import importlib.util
 import typing
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,8 @@ import pydantic
 
 from hardcase import plugins
 from hardcase.errors import HardcaseError
-from hardcase.execution import confinement
+from hardcase.execution.confinement import Policy
+from hardcase.execution.job import Executor
 from hardcase.execution.workers import Workers, usable_cores
 from hardcase.search.plan import MethodSettings, TimeLimits
 from hardcase.settings import Count, Positive, settings
@@ -23,21 +24,30 @@ T = TypeVar("T")
 
 
 @settings
+class ExecutorSettings:
+    name: Literal["local", "dask"]
+    address: str = ""
+    patience: Positive = 60
+
+
+@settings
 class CommonOptions:
     workers: Count | None
     time_limit: Positive | None
     data_dir: Path | None
     sandbox: Literal["kernel", "portable"]
+    executor: ExecutorSettings
 
-    def start_workers(self, trusted: bool) -> Workers:
+    def start_workers(self, trusted: bool) -> contextlib.AbstractContextManager[Executor]:
         """`trusted` programs are our own: the classical ones, and the mutator's variations."""
-        obstacle = "sandbox=portable" if self.sandbox == "portable" else confinement.missing()
-        if obstacle and self.sandbox == "kernel" and not trusted:
-            raise HardcaseError(
-                f"The kernel cannot confine programs here: {obstacle}. With sandbox=portable they run behind "
-                "the syntax check alone, which a determined program can get past."
-            )
-        return Workers(self.workers or usable_cores(), confined=not obstacle)
+        policy = Policy(self.sandbox == "portable", trusted)
+        if self.executor.name == "local":
+            return Workers(self.workers or usable_cores(), policy.confines())
+        if not importlib.util.find_spec("distributed"):
+            raise HardcaseError("executor=dask needs Dask. Install Hardcase with its extra: hardcase[dask].")
+        from hardcase.execution.cluster import Cluster
+
+        return Cluster(self.executor.address, self.executor.patience, policy)
 
 
 def build(cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
@@ -60,7 +70,8 @@ def build(cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
 def options(cls: type[T], config: Mapping[str, Any]) -> T:
     """The top-level keys that are not config groups."""
     groups = ("task", "method", "llm", "budget", "protocol")
-    return build(cls, {key: value for key, value in config.items() if key not in groups})
+    values = {key: value for key, value in config.items() if key not in groups}
+    return build(cls, {**values, "executor": build(ExecutorSettings, config["executor"], "executor")})
 
 
 def target(section: Mapping[str, Any]) -> Any:
@@ -113,4 +124,13 @@ def run_to_end(work: Coroutine[Any, Any, T]) -> T:
                 return thread.submit(loop.run_until_complete, task).result()
             finally:
                 loop.call_soon_threadsafe(task.cancel)
-    return asyncio.run(work)
+    with asyncio.Runner() as runner:
+        runner.get_loop().set_default_executor(_Unawaited())
+        return runner.run(work)
+
+
+class _Unawaited(ThreadPoolExecutor):
+    """So that an interrupt does not wait for a thread, which may be seconds into importing litellm."""
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown(wait=False, cancel_futures=True)

@@ -3,8 +3,17 @@
 from typing import Any
 
 from hardcase.api import discovering, objects
+from hardcase.cli import interrupts
 from hardcase.reports import console, progress
 from hardcase.search.discovery import carry_out
+
+
+def check(config: dict[str, Any]) -> tuple[objects.CommonOptions, bool]:
+    """Finds a mistake without writing anything. Gives the options, and whether the programs are trusted."""
+    options, discoveries = discovering.prepare(config)
+    if not options.dry_run:
+        discovering.check_backbone(discoveries)
+    return options, not discoveries[0].plan.backbone.is_model
 
 
 def run(config: dict[str, Any]) -> None:
@@ -16,7 +25,7 @@ def run(config: dict[str, Any]) -> None:
     discovering.check_backbone(discoveries)
     with options.start_workers(trusted=not discoveries[0].plan.backbone.is_model) as workers:
         progress.announce(discoveries, dry_run=False)
-        with progress.live(discoveries):
+        with interrupts.winding_up(), progress.live(discoveries):
             objects.run_to_end(carry_out(discoveries, workers))
     progress.conclude(discoveries, options.data_dir)
     discovering.require_finished(discoveries)

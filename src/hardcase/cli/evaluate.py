@@ -32,6 +32,12 @@ class Options(objects.CommonOptions):
     report: Path
 
 
+def check(config: dict[str, Any], task_overrides: set[str]) -> tuple[objects.CommonOptions, bool]:
+    """Finds a mistake without writing anything. Gives the options, and whether the programs are trusted."""
+    options = objects.options(Options, config)
+    return options, _trusted(options, _subjects(config, options, task_overrides)[0])
+
+
 def run(config: dict[str, Any], task_overrides: set[str]) -> None:
     options = objects.options(Options, config)
     console.show_logs()
@@ -40,8 +46,7 @@ def run(config: dict[str, Any], task_overrides: set[str]) -> None:
     wanted = evaluation.Settings(
         folder=options.report, q=options.q, baseline=options.baseline, earlier=options.earlier or ()
     )
-    given_baseline = options.baseline and Path(options.baseline).is_file()
-    trusted = not given_baseline and all(subjects.NO_MODEL in each.backbone for each in chosen)
+    trusted = _trusted(options, chosen)
     with options.start_workers(trusted) as workers, console.progress("Replaying") as advance:
         report = objects.run_to_end(evaluation.evaluate(chosen, sets, workers, wanted, unfinished, advance))
     evaluation.write(report, options.report)
@@ -49,6 +54,11 @@ def run(config: dict[str, Any], task_overrides: set[str]) -> None:
     console.say(f"\nReport: {options.report / evaluation.PAGE}", "bold")
     if report.warnings:
         raise HardcaseError("\n".join(report.warnings))
+
+
+def _trusted(options: Options, chosen: list[Subject]) -> bool:
+    given_baseline = options.baseline and Path(options.baseline).is_file()
+    return not given_baseline and all(subjects.NO_MODEL in each.backbone for each in chosen)
 
 
 def _subjects(

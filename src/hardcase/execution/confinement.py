@@ -9,8 +9,11 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+
+from hardcase.errors import HardcaseError
 
 MEMORY_LIMIT = 2 * 2**30
 
@@ -24,6 +27,24 @@ _SYSTEM_CALLS = (
     *("setitimer", "clock_gettime", "getrandom", "getpid", "sched_getaffinity", "rt_sigprocmask"),
     *("rt_sigreturn", "exit", "exit_group"),
 )
+
+
+class Policy(NamedTuple):
+    portable: bool
+    """The user does without the kernel's confinement."""
+    trusted: bool
+    """The programs are our own, and may run where the kernel offers none."""
+
+    def confines(self, where: str = "here") -> bool:
+        """Decided on the machine that runs the programs."""
+        if self.portable:
+            return False
+        if (obstacle := missing()) and not self.trusted:
+            raise HardcaseError(
+                f"The kernel cannot confine programs {where}: {obstacle}. With sandbox=portable they run "
+                "behind the syntax check alone, which a determined program can get past."
+            )
+        return not obstacle
 
 
 def missing() -> str | None:

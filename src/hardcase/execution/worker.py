@@ -1,5 +1,6 @@
 """A local worker process: takes pickled jobs on its standard input, and answers there."""
 
+import contextlib
 import gc
 import os
 import pickle
@@ -25,10 +26,13 @@ def main(channel: socket.socket, confined: bool, lifeline: int) -> None:
             os._exit(1)  # the sandbox or the coordinator is gone; if the job still matters, it is sent again
         except HardcaseError as error:
             result = error
+        except ModuleNotFoundError as error:
+            result = HardcaseError(f"A worker on {socket.gethostname()} lacks the module `{error.name}`.")
         except Exception:  # noqa: BLE001 (a bug in a task: it stops the run, with this traceback)
             result = RuntimeError(f"in a worker:\n{traceback.format_exc()}")
         pickled = pickle.dumps(result)
-        channel.sendall(wire.INTEGER.pack(len(pickled)) + pickled)
+        with contextlib.suppress(ConnectionError):  # the next read ends this process
+            channel.sendall(wire.INTEGER.pack(len(pickled)) + pickled)
 
 
 def _end_with_coordinator(lifeline: int) -> None:

@@ -42,15 +42,14 @@ class Workers:
         self.idle -= 1
         try:
             async with self._turns:
-                result = await self._send(pickle.dumps(job))
+                result = await self.send(pickle.dumps(job))
         finally:
             self.idle += 1
         await asyncio.sleep(0)  # lets the next job reach the worker before this result is dealt with
-        if isinstance(result, Exception):
-            raise result
-        return result
+        return unpack(result)
 
-    async def _send(self, job: bytes) -> list[Outcome] | Exception:
+    async def send(self, job: bytes) -> bytes:
+        """From a pickled job to its pickled result, without waiting for a turn."""
         for _ in range(_ATTEMPTS):
             worker = self._waiting.pop() if self._waiting else _Worker(self._confined)
             try:
@@ -66,6 +65,13 @@ class Workers:
         raise HardcaseError(
             f"A worker died {_ATTEMPTS} times on one job, perhaps for lack of memory. Try fewer `workers`."
         )
+
+
+def unpack(pickled: bytes) -> list[Outcome]:
+    result: list[Outcome] | Exception = pickle.loads(pickled)
+    if isinstance(result, Exception):
+        raise result
+    return result
 
 
 class _Worker:
@@ -86,11 +92,10 @@ class _Worker:
             )
         os.close(lifeline)
 
-    async def ask(self, job: bytes) -> list[Outcome] | Exception:
+    async def ask(self, job: bytes) -> bytes:
         await asyncio.get_running_loop().sock_sendall(self._channel, wire.INTEGER.pack(len(job)) + job)
         (length,) = wire.INTEGER.unpack(await self._receive(wire.INTEGER.size))
-        result: list[Outcome] | Exception = pickle.loads(await self._receive(length))
-        return result
+        return bytes(await self._receive(length))
 
     async def _receive(self, count: int) -> bytearray:
         data = bytearray(count)

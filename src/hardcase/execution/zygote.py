@@ -56,4 +56,5 @@ def _be_child(
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=0), confined=sys.argv[1] == "confined")
+    with contextlib.suppress(ConnectionError):  # the worker was killed
+        main(socket.socket(fileno=0), confined=sys.argv[1] == "confined")
