@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help setup demo test test-full lint format lock
+.PHONY: help setup demo tables test test-full lint format lock
 
 help: ## List the targets
 	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | awk -F':.*## ' '{printf "  %-22s %s\n", $$1, $$2}'
+	@printf '\nTables and figures take LLM=, BUDGET=, SEEDS=, USD=, DRY_RUN=1, OUT=, DATA_DIR= and SET= (docs/experiments.md):\n'
+	@cd conf/experiment && grep '^title: ' *.yaml | sort -t- -k2,2 -k1,1r -k3,3n | \
+		awk -F'.yaml:title: ' '{printf "  %-22s %s\n", $$1, $$2}'
 
 setup: .venv/.installed ## Make .venv with the locked versions
 
@@ -20,6 +23,20 @@ setup: .venv/.installed ## Make .venv with the locked versions
 demo: setup ## Discover a routing heuristic with no key, and test it against the classical ones
 	$(BIN)/discover method=cvar task=cvrp out=outputs/demo
 	$(BIN)/evaluate runs=outputs/demo split=[heldout,transfer] report=outputs/demo/report
+
+option = $(if $(2),'$(1)=$(subst ','\'',$(2))')
+TABLES = $(strip $(BIN)/python -m hardcase.cli.tables $(call option,--llm,$(LLM)) $(call option,--budget,$(BUDGET)) \
+	$(call option,--seeds,$(SEEDS)) $(call option,--out,$(OUT)) $(call option,--data-dir,$(DATA_DIR)) \
+	$(if $(filter-out 0 false no,$(DRY_RUN)),--dry-run) $(call option,budget.total_usd,$(USD)) $(SET))
+
+tables: setup ## Every table and figure below, or those that ONLY='*-cvar-*' matches
+	$(TABLES) $(foreach name,$(ONLY),'$(name)')
+
+table-%: setup
+	$(TABLES) $@
+
+figure-%: setup
+	$(TABLES) $@
 
 lint: setup ## Check style and types
 	$(BIN)/ruff check .

@@ -44,7 +44,8 @@ class ModelServer:
     Calls to `script` never overlap, so it may keep state. What it raises is raised again on exit.
     """
 
-    def __init__(self, script, delay=0.0, embed=bag_of_words):
+    def __init__(self, script, delay=0.0, embed=bag_of_words, port=0):
+        self.port = port
         self.script = script
         self.delay = delay
         self.embed = embed
@@ -61,7 +62,7 @@ class ModelServer:
         self._closing = threading.Event()
 
     def __enter__(self):
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", self.port), _Handler)
         self._server.owner = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -15,7 +15,7 @@ import re
 from hardcase.llm.backbone import Request
 from hardcase.llm.mutator.breeding import breed
 from hardcase.llm.mutator.parent import ATTEMPT
-from tests.support.engine import make_task
+from tests.support.engine import choices, make_task
 from tests.support.model_server import Response
 
 ASKS_FOR_CODE = "whole program in one Python code block"
@@ -132,3 +132,18 @@ def _lessons(prompt, dice):
     """From few sentences, since each new one has to be embedded."""
     advice, condition = dice.choice(["Scale it.", "Add noise."]), dice.choice(["Early on.", "When stalled."])
     return json.dumps([{"summary": "A term changed.", "recommendation": advice, "condition": condition}])
+
+
+# Several tasks at once
+
+
+class AnyTask:
+    """Plays a `ScriptedModel` of whichever task a prompt describes."""
+
+    def __init__(self):
+        self._models = [ScriptedModel(name) for name in choices("task")]
+
+    def __call__(self, body):
+        prompt = prompt_of(body)
+        described = (each for each in self._models if each.task.description in prompt)
+        return next(described, self._models[0])(body)  # only advice is asked for without a description

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from hardcase.formats.files import read_instances
 from hardcase.formats.public import DataUnavailable, load_suite
+from hardcase.problems.problem import Named
 from hardcase.reports.subjects import Bench
 from hardcase.tasks.environment import Environment
 
@@ -43,6 +44,9 @@ class TestSets:
                 instances += [] if suite in self.unavailable else self._load(suite, self._data_dir)
             except DataUnavailable as error:
                 self.unavailable[suite] = str(error)
-        if count := bench.budget.public_instances:
-            instances = sorted(instances, key=lambda named: named.instance.size)[:count]
-        return bench.task.adopt(instances)
+        return bench.task.adopt(smallest(instances, bench.budget.public_instances))
+
+
+def smallest(instances: list[Named[Any]], count: int | None) -> list[Named[Any]]:
+    """What a small budget keeps of a public suite."""
+    return sorted(instances, key=lambda named: named.instance.size)[:count] if count else instances

@@ -23,7 +23,7 @@ from hardcase.search.scoring import Scorer
 
 log = logging.getLogger("hardcase")
 
-_RUNS_AT_ONCE = 64  # each keeps four files open
+RUNS_AT_ONCE = 64  # each keeps four files open
 
 
 class Discovery:
@@ -155,7 +155,7 @@ async def carry_out(discoveries: Sequence[Discovery], executor: Executor) -> Non
     plan = discoveries[0].plan
     shared = Ledger.for_command(plan.budget, total(*(each.ledger.spent for each in discoveries)))
     reusable = _reusable(plan)
-    turns = asyncio.Semaphore(_RUNS_AT_ONCE)
+    turns = asyncio.Semaphore(RUNS_AT_ONCE)
 
     async def in_turn(discovery: Discovery) -> None:
         async with turns:

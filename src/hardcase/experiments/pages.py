@@ -1,0 +1,73 @@
+"""Cuts a table into pieces that fit a page, since LaTeX neither wraps nor breaks one."""
+
+import textwrap
+from dataclasses import replace
+from itertools import groupby, zip_longest
+
+from hardcase.reports.table import Line, Section, Table
+
+_WIDTH, _GUTTER = 104, 3
+"""In characters of a small font, on 16.5 cm."""
+_HEIGHT = 36
+"""In lines, with room for the notes."""
+_TEXT_WIDTH = 40
+
+
+def pieces(table: Table) -> list[Table]:
+    """The notes come after the last one."""
+    found = [piece for part in _across(_wrapped(table)) for piece in _down(part)]
+    return [
+        replace(
+            piece,
+            title=table.title + (f", part {number} of {len(found)}" if len(found) > 1 else ""),
+            notes=table.notes if number == len(found) else (),
+        )
+        for number, piece in enumerate(found, 1)
+    ]
+
+
+def _wrapped(table: Table) -> Table:
+    def lines(line: Line) -> list[Line]:
+        cells = [textwrap.wrap(x, _TEXT_WIDTH) or [""] if isinstance(x, str) else [x] for x in line.cells]
+        return [
+            replace(line, name="" if y else line.name, cells=x) for y, x in enumerate(zip_longest(*cells))
+        ]
+
+    sections = [replace(each, lines=[y for x in each.lines for y in lines(x)]) for each in table.sections]
+    return replace(table, sections=sections)
+
+
+def _across(table: Table) -> list[Table]:
+    """Columns of one group stay together if they can."""
+    shown = [line for section in table.sections for line in table.shown(section)]
+    widths = [
+        _GUTTER + max(len(column.title), *(len(cells[x].text) for _, cells in shown))
+        for x, column in enumerate(table.columns)
+    ]
+    room = _WIDTH - max(len(table.stub), *(len(name) for name, _ in shown))
+    # A line whose cells compete with each other would get a best in every part.
+    if any(line.better for line in table.lines) or any(column.left for column in table.columns):
+        return [table]
+    parts: list[list[int]] = [[]]
+    for group, run in groupby(range(len(widths)), lambda x: table.columns[x].group):
+        members = list(run)
+        for block in (
+            [members] if group and sum(widths[x] for x in members) <= room else [[x] for x in members]
+        ):
+            if parts[-1] and sum(widths[x] for x in parts[-1] + block) > room:
+                parts.append([])
+            parts[-1] += block
+    return [table.keeping(part) for part in parts]
+
+
+def _down(table: Table) -> list[Table]:
+    """Sections stay whole, but for those that hold only words."""
+    pages: list[list[Section]] = [[]]
+    for whole in table.sections:
+        step = _HEIGHT if all(column.left for column in table.columns) else len(whole.lines)
+        for start in range(0, len(whole.lines), step):
+            section = replace(whole, lines=whole.lines[start : start + step])
+            if pages[-1] and sum(len(each.lines) + 1.5 for each in [*pages[-1], section]) > _HEIGHT:
+                pages.append([])
+            pages[-1].append(section)
+    return [replace(table, sections=page) for page in pages]

@@ -1,0 +1,116 @@
+"""A grid as a table, with the paper's own figures apart."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from hardcase.experiments.definition import Entry, Experiment
+from hardcase.experiments.grid import Grid, Probe
+from hardcase.reports.statistics import Spread
+from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
+
+
+def grid_table(grid: Grid, cells: Sequence[Sequence[Cell]], notes: Sequence[str]) -> Table:
+    experiment = grid.experiment
+    # Each row's figure and each column's may differ, so a line carries its digits unless its columns do.
+    looks = [[look(probe) for probe in line] for line in grid.cells]
+    if experiment.transposed:
+        columns = [Column(row.name, row.group) for row in grid.rows]
+        lines = [
+            Line(column.name, own, *first)
+            for column, own, first in zip(grid.columns, zip(*cells, strict=True), looks[0], strict=True)
+        ]
+        sections = _sections(grid.columns, lines)
+    else:
+        contest = not any(probe.spec.show == "change" for probe in grid.probes)
+        columns = [
+            Column(column.name, column.group, better if contest else None, digits)
+            for column, (better, digits) in zip(grid.columns, looks[0], strict=True)
+        ]
+        lines = [Line(row.name, own) for row, own in zip(grid.rows, cells, strict=True)]
+        if not contest:  # the methods stand side by side, before the columns that compare them
+            lines = [replace(x, cells=_texts(x, columns), better=looks[0][0][0]) for x in lines]
+        sections = _sections(grid.rows, lines)
+    if any(isinstance(cell, Spread) and cell.std is not None for line in cells for cell in line):
+        notes = [notes[0], "± is the standard deviation over seeds.", *notes[1:]]
+    table = Table(
+        title=experiment.heading, stub=experiment.stub, columns=columns, sections=sections, notes=notes
+    )
+    return _with_published(table, grid)
+
+
+def published_table(experiment: Experiment) -> Table | None:
+    """For published figures whose columns are not ours."""
+    if not (published := experiment.published) or not published.columns:
+        return None
+    lines = [Line(name, _printed(cells)) for name, cells in published.rows.items()]
+    return Table(
+        title=f"Published, not measured here: {experiment.paper.title}, {published.source}",
+        stub=experiment.stub,
+        columns=[Column(title) for title in published.columns],
+        sections=[Section(lines, apart=True)],
+        notes=[experiment.paper.published, *published.notes],
+    )
+
+
+def look(probe: Probe) -> tuple[Better | None, int]:
+    """Which way is better, and the digits."""
+    if probe.spec.show == "gain":
+        return "higher", 2
+    if probe.against:
+        return None, 2
+    return "lower" if probe.spec.show == "iqr" else probe.figure.better, probe.figure.digits
+
+
+def _sections(entries: Sequence[Entry], lines: Sequence[Line]) -> list[Section]:
+    runs = groupby(zip(entries, lines, strict=True), lambda pair: pair[0].group)
+    return [Section([line for _, line in pairs], group) for group, pairs in runs]
+
+
+def _texts(line: Line, columns: Sequence[Column]) -> list[Cell]:
+    """A lone number, such as an effect size, must not compete with the methods for bold."""
+    return [
+        f"{cell:z.{column.digits}f}" if isinstance(cell, float) else cell
+        for cell, column in zip(line.cells, columns, strict=True)
+    ]
+
+
+def _with_published(table: Table, grid: Grid) -> Table:
+    """A column that the budget trimmed stays, empty, so that the published rows are whole."""
+    experiment = grid.experiment
+    if not (published := experiment.published) or published.columns:
+        return table
+    columns, sections = list(table.columns), list(table.sections)
+    for x, entry in enumerate(experiment.entries(experiment.columns, grid.request.backbones)):
+        if entry in grid.trimmed:
+            before = columns[x - 1]
+            columns.insert(x, replace(before, title=entry.name, group=before.group if entry.group else ""))
+            sections = [
+                replace(
+                    own, lines=[replace(y, cells=[*y.cells[:x], "not run", *y.cells[x:]]) for y in own.lines]
+                )
+                for own in sections
+            ]
+    lines = [
+        Line(name, [_number(text, x.digits) for text, x in zip(_printed(cells), columns, strict=True)])
+        for name, cells in published.rows.items()
+    ]
+    title = f"Published: {experiment.paper.title}, {published.source}"
+    return replace(
+        table,
+        columns=columns,
+        sections=[*sections, Section(lines, title, apart=True)],
+        notes=[*table.notes, experiment.paper.published, *published.notes],
+    )
+
+
+def _printed(cells: str) -> list[str]:
+    return [cell.strip().replace("±", " ± ") for cell in cells.split("|")]
+
+
+def _number(text: str, digits: int) -> Cell:
+    """As a number, for the CSV, wherever that prints the same."""
+    figure = rf"(\d+\.\d{{{digits}}})"
+    match = re.fullmatch(rf"{figure}(?: ± {figure})?", text)
+    return Spread(float(match[1]), float(match[2]) if match[2] else None) if match else text
