@@ -96,6 +96,13 @@ def test_a_gain_is_claimed_only_where_it_is_shown(gaps, verdict):
     assert (answer.recommended.title == "control") == (verdict == "no better")
 
 
+def test_where_the_tails_tie_the_mean_decides():
+    (sheet,) = sheets(replay("search", np.minimum(NOISE, 0), seed=0), replay("neh", 0 * NOISE))
+    answer = Answer([dataclasses.replace(sheet, lead=sheet.tail)])
+    assert answer.verdict == "better"
+    assert "They tie in CVaR 0.9." in answer.sentences
+
+
 def test_choosing_the_best_of_many_rows_costs_certainty():
     lucky, control = replay("lucky", HARDNESS + NOISE - 0.17, seed=0), replay("control", HARDNESS)
     others = [replay(f"other {n}", HARDNESS + np.roll(NOISE, n), seed=0) for n in range(9)]

@@ -15,7 +15,7 @@ from hardcase.search.stored import BEST, StoredRun
 _CAUSES = [
     Column("Cause", left=True),
     Column("Count"),
-    Column("Share %", digits=1),
+    Column("%", digits=1),
     Column("Example", left=True),
 ]
 

@@ -19,6 +19,8 @@ from hardcase.reports.table import Column, Line, Section, Table
 
 Verdict = Literal["better", "unsure", "no better", "alone", "broken"]
 
+_ROUNDING = 1e-9
+
 
 def nominee(row: Row, lead: Statistic) -> Row:
     """The row's one program that did best in training."""
@@ -61,11 +63,18 @@ class Answer:
         return self.contenders[0]
 
     @cached_property
+    def statistic(self) -> Statistic:
+        """The sheet's lead, or the mean where that ties: on `flowshop` no tail can be better than NEH's."""
+        lead = self.sheet.lead
+        tie = self.control and abs(self.best.loss(lead).mean - self.control.loss(lead).mean) < _ROUNDING
+        return MEAN if tie else lead
+
+    @cached_property
     def test(self) -> tuple[Comparison, float | None] | None:
         """The best contender against the control, and its corrected p-value."""
         if not self.control:
             return None
-        tests = [_versus(each, self.control, self.sheet.lead) for each in self.contenders]
+        tests = [_versus(each, self.control, self.statistic) for each in self.contenders]
         return tests[0], holm([1.0 if test.p is None else test.p for test in tests])[0] if tests[
             0
         ].p else None
@@ -75,7 +84,7 @@ class Answer:
         if not self.test:
             return "broken" if self.best.failures.total() == self.sheet.size else "alone"
         test, p = self.test
-        if test.difference > -1e-9:
+        if test.difference > -_ROUNDING:
             return "no better"
         return "better" if p is not None and p < 1 - CONFIDENCE else "unsure"
 
@@ -111,12 +120,13 @@ class Answer:
     @cached_property
     def sentences(self) -> list[str]:
         sheet, best = self.sheet, self.best
-        ours = best.loss(sheet.lead).show(sheet.digits)
+        ours = best.loss(self.statistic).show(sheet.digits)
         said = f"On {sheet.size:,} instance{'s' * (sheet.size != 1)} ({sheet.split_title}), "
-        said += f"{self.called(best)} has a {sheet.lead.loss_title} of {ours}%"
+        said += f"{self.called(best)} has a {self.statistic.loss_title} of {ours}%"
         if self.control:
-            theirs = self.control.loss(sheet.lead).show(sheet.digits)
+            theirs = self.control.loss(self.statistic).show(sheet.digits)
             sentences = [f"{said}, against {theirs}% for {self.called(self.control)}.", *self._certainty()]
+            sentences += [f"They tie in {sheet.lead.title}."] if self.statistic != sheet.lead else []
         else:
             sentences = [f"{said}."]
             if not best.subject.classical and (classical := best.subject.bench.task.controls):
@@ -140,7 +150,7 @@ class Answer:
             said.append(f"The seed was chosen from {len(row.replays)} by its training results alone.")
         if (count := len(self.contenders)) > 1:
             corrected = ", and p is corrected for that choice" if self.test and self.test[1] else ""
-            said.append(f"It is the best on these instances of {count} rows{corrected}.")
+            said.append(f"Of {count} rows it does best on these instances{corrected}.")
         return said + self.sheet.provenance
 
     @property
@@ -159,7 +169,7 @@ class Answer:
                 interval,
             )
             lines.append(Line(f"{sheet.split_title}, {statistic.title}", figures, "lower", digits))
-        titles = self.called(self.best), self.called(self.control), "Difference", f"{CONFIDENCE:.0%} interval"
+        titles = "Best found", self.called(self.control), "Difference", f"{CONFIDENCE:.0%} interval"
         return Table(title="", stub="Loss, %", columns=[*map(Column, titles)], sections=[Section(lines)])
 
     @cached_property
@@ -173,11 +183,10 @@ class Answer:
         return found
 
     def _certainty(self) -> list[str]:
-        assert self.test and self.control
+        assert self.test
         (test, p), digits = self.test, self.sheet.digits
         if self.verdict == "no better":
-            same = (self.best.sample.losses == self.control.sample.losses).all()
-            return ["Their losses are equal throughout."] if same else []
+            return []
         gain = f"That is {-test.difference:.{digits}f} points lower"
         if p is None or not test.interval:
             why = "by the same amount everywhere" if test.basis == "no variance" else "on too few instances"
@@ -189,11 +198,11 @@ class Answer:
 
     def _setbacks(self) -> list[str]:
         worse = [
-            f"{statistic.title} on {sheet.split_title}"
+            f"{statistic.loss_title} ({sheet.split_title})"
             for sheet, statistic, *_, test in self._everywhere
             if round(test.difference, self.sheet.digits) > 0
         ]
-        return [f"It is behind in: {'; '.join(worse)}."] if worse else []
+        return [f"It is behind in {', '.join(worse)}."] if worse else []
 
 
 def _versus(ours: Row, theirs: Row, statistic: Statistic) -> Comparison:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator
+from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
 from hardcase.arrays import Floats
 from hardcase.reports import plots
@@ -55,7 +55,7 @@ def charts(chapter: Chapter) -> tuple[dict[str, str], dict[str, bytes]]:
 def _title(chapter: Chapter) -> str:
     backbones = {row.subject.backbone for row in chapter.searches.values()}
     models = sorted({row.subject.llm for row in chapter.searches.values()})
-    return plots.shortened(f"{chapter.task}, {', '.join(backbones if len(backbones) == 1 else models)}")
+    return plots.shortened(f"{chapter.task}: {', '.join(backbones if len(backbones) == 1 else models)}")
 
 
 def _curves(chapter: Chapter) -> tuple[str, dict[str, list[Curve]]]:
@@ -69,7 +69,7 @@ def _curves(chapter: Chapter) -> tuple[str, dict[str, list[Curve]]]:
     common = None if rankings == {"objective"} else chapter.answer.sheet.lead
     label = common.loss_title if common else "mean objective"
     curves = {name: [_curve(each, common) for each in seeds] for name, seeds in subjects.items()}
-    return f"Leader's {label} in training", curves
+    return f"Best {label}, training", curves
 
 
 def _curve(subject: Subject, common: Statistic | None) -> Curve:
@@ -123,6 +123,7 @@ def _earlier(axes: Axes, chapter: Chapter) -> None:
     if control := sheet.control:
         level = control.loss(sheet.lead).mean
         axes.axhline(level, color=MUTED, linestyle="dashed", linewidth=1, gid=sheet.name(control))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set(xlabel="Candidates", ylabel=f"{sheet.lead.title} loss, %, {sheet.split_title}")
 
 
@@ -142,3 +143,4 @@ def _tails(axes: Axes, sheet: Sheet, searches: Sequence[str]) -> None:
     axes.set_xlim(100, edge)
     axes.axvspan(max(100 * (1 - sheet.tail.q), edge), edge, color=MUTED, alpha=0.08, linewidth=0)
     plots.plain_numbers(axes.xaxis)
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))

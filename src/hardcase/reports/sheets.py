@@ -90,9 +90,13 @@ def backbones(named: Sequence[tuple[str, Row]]) -> str:
     if not users:
         classical = all(row.subject.classical for _, row in named)
         return f"Backbone: {'no language model' if classical else 'none, the programs were given'}."
-    if len(users) == 1:
-        return f"Backbone: {min(users)}."
-    return "Backbones: " + "; ".join(f"{each} for {' / '.join(names)}" for each, names in users.items()) + "."
+    # A row's name has its model, but not whether it went without advice.
+    llms = {row.subject.backbone: row.subject.llm for _, row in named if row.subject.searched}
+    told = [
+        f"{each} for {' / '.join(names)}" if [*llms.values()].count(llms[each]) > 1 else each
+        for each, names in users.items()
+    ]
+    return f"Backbone{'s' * (len(told) > 1)}: {'; '.join(told)}."
 
 
 def unlike(rows: Sequence[Row]) -> list[str]:
