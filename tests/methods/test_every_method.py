@@ -151,8 +151,9 @@ def test_with_no_code_at_all_the_starter_is_frozen(tmp_path, told, method, reply
         assert discovery.reason.startswith("No candidate was valid")
 
 
+@pytest.mark.full
 @every_search
-@pytest.mark.parametrize("advice", [case("", usual=False), '{"so": <ans>much for [advice'])
+@pytest.mark.parametrize("advice", ["", '{"so": <ans>much for [advice'])
 def test_unusable_advice_stops_nothing(tmp_path, told, method, advice):
     teller = Teller()
     with ModelServer(lambda body: teller(body) if ASKS_FOR_CODE in prompt_of(body) else advice) as server:
@@ -172,7 +173,7 @@ def test_with_nothing_valid_the_run_says_so(tmp_path, method):
 
 
 @every_search
-@pytest.mark.parametrize("backbone", ["model", "mutator"])
+@pytest.mark.parametrize("backbone", [case("model", usual=False), "mutator"])
 def test_without_a_starter(tmp_path, method, backbone):
     with ModelServer(ScriptedModel("binpack")) if backbone == "model" else contextlib.nullcontext() as server:
         discovery = finished(run(tmp_path, method, server, "task=binpack", "task.starter=none"))
