@@ -39,6 +39,8 @@ class Ledger:
         self.spent = spent
         self._held: list[Spend] = []
         self._settled = asyncio.Event()
+        self.halted: Exception | None = None
+        """Why a reply could not be stored. No further call may then be paid for."""
 
     @classmethod
     def for_run(cls, budget: Budget, spent: Spend) -> "Ledger":
@@ -55,6 +57,8 @@ class Ledger:
                 raise cap
             self._settled.clear()
             await self._settled.wait()
+        if self.halted:
+            raise self.halted
         self._held.append(worst)
 
     def settle(self, worst: Spend, actual: Spend) -> None:

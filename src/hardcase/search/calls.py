@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -49,6 +50,10 @@ class Caller:
             reply = await model.answer(request, meter)
             self.journal.settle(place, request, reply, meter.reservation)
             meter.close(Spend(1, reply.prompt_tokens + reply.completion_tokens, reply.usd or 0.0))
+        except sqlite3.OperationalError as error:  # a full disk may still have room for a reservation
+            for ledger in self.ledgers:
+                ledger.halted = error
+            raise
         finally:
             meter.forfeit()
         return reply

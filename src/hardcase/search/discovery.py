@@ -58,7 +58,8 @@ class Discovery:
             self.error = error
         except (OSError, sqlite3.OperationalError) as error:
             self.error = HardcaseError(
-                f"Cannot write to {self.folder}: {error}. Mend that and run the same command to go on."
+                f"Cannot write to {self.plan.folder}: {getattr(error, 'strerror', None) or error}. "
+                "Mend that and run the same command to go on."
             )
         except sqlite3.DatabaseError as error:
             self.error = HardcaseError(journal.damaged(self.folder, error))

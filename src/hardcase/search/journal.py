@@ -195,6 +195,9 @@ def reading(folder: Path) -> Iterator[sqlite3.Connection]:
 
 
 def damaged(folder: Path, error: sqlite3.Error) -> str:
+    """Even to read a journal may need room, and for lack of that nobody should throw one away."""
+    if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        return f"Cannot read {folder / FILE}: {error}. The disk may be full. Mend that and try again."
     return f"{folder / FILE} is damaged ({error}). Restore it from a copy, or move the run's folder away."
 
 
