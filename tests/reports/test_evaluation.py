@@ -136,7 +136,7 @@ def test_the_files_name_their_backbone_and_agree_with_the_losses(written):
 
 def test_the_terminal_ends_with_the_answer(written, capsys):
     summary.show(written[0])
-    *_, headline, _, program = capsys.readouterr().out.splitlines()
+    headline, *_, program = capsys.readouterr().out.split("\n\n")[-1].splitlines()
     answer = written[0].chapters[0].answer
     assert (headline, program) == (f"binpack: {answer.headline}", f"Program: {answer.recommended.path}")
 
@@ -178,6 +178,24 @@ def test_runs_with_other_settings_keep_rows_and_controls_of_their_own(tmp_path):
     ]
     with pytest.raises(HardcaseError, match="fits several rows"):
         report_on(tmp_path, tmp_path / "report", baseline="cvar")
+
+
+def test_archives_and_handcrafted_runs_get_rows_and_no_control_comes_twice(out, tmp_path):
+    for seed in (0, 1):
+        discover(tmp_path, "task=binpack", "method=handcrafted", seed=seed)
+    report, _ = report_on(tmp_path, tmp_path / "report")
+    evaluation.write(report, tmp_path / "report")
+    assert [(row.subject.title, len(row.replays)) for row in report.sheets[0].rows] == [
+        ("best_fit", 1),
+        ("first_fit", 1),
+    ]
+    assert report.chapters[0].answer.headline == "best_fit does best."
+
+    run = of_runs(out / "binpack/mean")[0][0]
+    best, *members = subjects.from_runs([(run.run, run.bench)], archives=True)
+    assert [each.title for each in members] == ["mean (archive 1)", "mean (archive 2)"]
+    entries = History(run.run.folder).candidates()
+    assert all(entries[each.candidate].source.strip() in each.source for each in [best, *members])
 
 
 def test_a_history_tells_spending_lineage_and_earlier_leaders(out):

@@ -129,16 +129,20 @@ class Answer:
             sentences += [f"They tie in {sheet.lead.title}."] if self.statistic != sheet.lead else []
         else:
             sentences = [f"{said}."]
-            if not best.subject.classical and (classical := best.subject.bench.task.controls):
-                sentences.append(f"Add baseline={classical[0].stem} to compare it with a classical control.")
-        if self.verdict == "unsure" and best.subject.bench.budget.test_share < 1:
-            sentences.append("Add budget=paper to test on more instances.")
         if failed := best.failures.total():
             sentences.append(f"It failed on {failed:,} of them.")
         if share := best.capped_share:
             sentences.append(f"{share:.1%} of its losses are capped.")
         if self.verdict == "better":
             sentences += self._setbacks()
+        elif self.verdict == "unsure" and best.subject.bench.budget.test_share < 1:
+            sentences.append("Add budget=paper to test on more instances.")
+        elif (
+            self.verdict == "alone"
+            and not best.subject.classical
+            and (files := best.subject.bench.task.controls)
+        ):
+            sentences.append(f"Add baseline={files[0].stem} to compare it with a classical control.")
         return sentences
 
     @property

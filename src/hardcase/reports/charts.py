@@ -137,7 +137,7 @@ def _tails(axes: Axes, sheet: Sheet, searches: Sequence[str]) -> None:
         plots.band(
             axes, 100 * ranks / sheet.size, losses, sheet.name(row), order.index(sheet.name(row)), **look
         )
-    axes.set(xscale="log", xlabel="Worst share of instances, % (the tail is shaded)")
+    axes.set(xscale="log", xlabel="Instances at least this bad, % (tail shaded)")
     axes.set_ylabel(f"Loss, %, {sheet.split_title}")
     edge = 100 / max(sheet.size, 2)
     axes.set_xlim(100, edge)

@@ -123,15 +123,13 @@ class History:
 
     def outcomes(self, ids: Sequence[int]) -> dict[int, list[Outcome]]:
         """Every execution in training of these candidates' programs."""
-        rows = self._query(
-            "SELECT id, o.status, objective, reference FROM outcomes AS o JOIN candidates USING (program)"
-            " WHERE id IN (SELECT value FROM json_each(?))",
-            json.dumps(ids),
-        )
-        outcomes: dict[int, list[Outcome]] = {each: [] for each in ids}
-        for candidate, *outcome in rows:
-            outcomes[candidate].append(Outcome(*outcome))
-        return outcomes
+        among = "IN (SELECT value FROM json_each(?))"
+        programs = dict(self._query(f"SELECT id, program FROM candidates WHERE id {among}", json.dumps(ids)))
+        outcomes: dict[str, list[Outcome]] = {program: [] for program in programs.values()}
+        query = f"SELECT program, status, objective, reference FROM outcomes WHERE program {among}"
+        for program, status, objective, reference in self._query(query, json.dumps([*outcomes])):
+            outcomes[program].append(Outcome(status, objective, reference))
+        return {candidate: outcomes[program] for candidate, program in programs.items()}
 
     def failures(self) -> list[tuple[str, int, str]]:
         """Each cause for which candidates failed, the commonest first: its count, and the first example."""

@@ -61,9 +61,7 @@ def _programs(chapter: Chapter) -> list[Replay]:
     first = [answer.recommended, *(row.subject for row in answer.contenders)]
     rank = {id(subject): index for index, subject in reversed(list(enumerate(first)))}
     sheets = [sheet for sheet in chapter.sheets if sheet.split == answer.sheet.split]
-    replays = [
-        each for sheet in sheets for row in sheet.rows for each in row.replays[: len(row.sample.seeds)]
-    ]
+    replays = [each for sheet in sheets for row in sheet.rows for each in row.replays]
     return sorted(replays, key=lambda each: rank.get(id(each.subject), len(first)))
 
 

@@ -61,6 +61,8 @@ class Replayer:
                 "CREATE TABLE IF NOT EXISTS solutions (setting, environment, solution, trace,"
                 " PRIMARY KEY (setting, environment))"
             )
+        except sqlite3.OperationalError:  # the disk's fault, and not the file's
+            raise
         except sqlite3.DatabaseError as error:
             raise HardcaseError(f"{store} cannot be used ({error}). Delete it: it only saves time.") from None
 
@@ -73,12 +75,12 @@ class Replayer:
         """`advance` is told the executions done, and their total."""
         known: dict[str, dict[str, Outcome]] = {}
         ordered: set[tuple[str, str, bool]] = set()
-        settings, jobs = [], []
+        settings, jobs, parse = [], [], cache(Program.parse)
         for subject, split, environments, keep in trials:
             task = subject.bench.task
             limit = getattr(subject.bench.time_limits, "public" if split == OWN_INSTANCES else split)
             try:
-                program = Program.parse(subject.source, task)
+                program = parse(subject.source, task)
             except ProgramFault as fault:
                 settings.append(digest(subject.source, task.name))
                 failure = Outcome(fault.status, detail=fault.detail)

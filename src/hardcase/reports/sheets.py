@@ -148,9 +148,11 @@ def make_sheets(
 
 
 def _without_twins(rows: Sequence[Row]) -> list[Row]:
-    """Test settings may differ in ways that leave a control's results on this split the same."""
+    """Each control once, though seeds, and some test settings, repeat its results."""
     kept: dict[object, Row] = {}
     for row in rows:
-        twin = row.subject.source, row.sample.losses.tobytes()
-        kept.setdefault(twin if row.subject.classical else row, row)
+        if row.subject.classical:
+            kept.setdefault((row.subject.source, row.sample.losses.tobytes()), Row(row.replays[:1]))
+        else:
+            kept[row] = row
     return list(kept.values())

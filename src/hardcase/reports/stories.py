@@ -37,6 +37,7 @@ def story(subject: Subject, room: int) -> Story:
         return Story(source, [], 0)
     history, steps = History(subject.run.folder), list[Step]()
     lineage = history.lineage(subject.candidate)
+    unread = NO_MODEL in subject.backbone
     room -= len(source)
     for entry, parent in zip(lineage[:_MOST_STEPS], [*lineage[1:], None], strict=False):
         entry = entry._replace(idea=clipped(entry.idea, 300))
@@ -45,8 +46,8 @@ def story(subject: Subject, room: int) -> Story:
             continue
         changes = clipped("\n".join(_changes(parent, entry)), longest).splitlines() if parent else []
         # The mutator reads no prompt, so one is enough to show what a model would have been asked.
-        calls = [] if steps and NO_MODEL in subject.backbone else history.calls(candidate=entry.id)
-        exchange = [(who, clipped(text, longest)) for who, text in _exchange(calls)]
+        calls = [] if steps and unread else history.calls(candidate=entry.id)
+        exchange = [(who, clipped(text, longest)) for who, text in _exchange(calls, unread)]
         room -= sum(len(line) + 20 for line in changes) + sum(len(text) for _, text in exchange)
         steps.append(Step(entry, changes, exchange, cut=False))
     return Story(source, steps, len(lineage) - len(steps))
@@ -65,8 +66,9 @@ def _changes(parent: Entry, child: Entry) -> list[str]:
     return list(difflib.unified_diff(before, after, n=2, lineterm=""))[2:]
 
 
-def _exchange(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
+def _exchange(calls: Sequence[Call], unread: bool) -> Iterator[tuple[str, str]]:
     """The last attempt, which gave the program."""
     for call in calls[-1:]:
-        yield "Prompt", "\n\n".join(f"[{each.role}]\n{each.content}" for each in call.messages)
+        prompt = "\n\n".join(f"[{each.role}]\n{each.content}" for each in call.messages)
+        yield "Prompt, which the mutator does not read" if unread else "Prompt", prompt
         yield "Reply" if len(calls) == 1 else f"Reply, at attempt {len(calls)}", call.reply
