@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import fcntl
 import logging
+import math
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
@@ -24,6 +25,7 @@ from hardcase.search.scoring import Scorer
 log = logging.getLogger("hardcase")
 
 RUNS_AT_ONCE = 64  # each keeps four files open
+_MOST = 0.7
 
 
 class Discovery:
@@ -42,7 +44,7 @@ class Discovery:
         """The leader's fitness at the end of the last generation."""
         self._run: Run | None = None
         self.ledger = Ledger.for_run(plan.budget, journal.charged(self.folder))
-        self._warned = False
+        self._count_failures_at = 0.0
 
     async def carry_out(self, executor: Executor, shared: Ledger, reusable: Mapping[str, Reply]) -> None:
         if self.state == "skipped":
@@ -108,10 +110,17 @@ class Discovery:
             f"seed {self.seed}, generation {run.generation}: {len(run.candidates)} of "
             f"{self.plan.budget.candidates} candidates, {best}, {spent.calls} calls{paid}"
         )
-        if not self._warned and (broken := failures(run).total()) >= max(4, 0.7 * len(run.candidates)):
-            self._warned = True
-            share = f"{broken} of {len(run.candidates)}"
-            log.warning(f"Seed {self.seed}: {share} candidates failed. {_commonest_failure(run)}")
+        self._warn_if_most_fail(run)
+
+    def _warn_if_most_fail(self, run: Run) -> None:
+        """A count reads every candidate, so the next waits until enough more could have failed."""
+        if (count := len(run.candidates)) < self._count_failures_at:
+            return
+        broken = failures(run).total()
+        self._count_failures_at = (count - broken) // (1 - _MOST)
+        if broken >= max(4, _MOST * count):
+            self._count_failures_at = math.inf
+            log.warning(f"Seed {self.seed}: {broken} of {count} candidates failed. {_commonest_failure(run)}")
 
     @property
     def reason(self) -> str:
