@@ -16,7 +16,9 @@ def generate(rng: np.random.Generator, size: int) -> dict[str, np.ndarray]:
 def heuristic(durations: np.ndarray, weights: np.ndarray, releases: np.ndarray) -> np.ndarray:
     """Order the jobs.
 
-    durations: shape (n,). weights: shape (n,). releases: shape (n,).
+    durations: shape (n,).
+    weights: shape (n,).
+    releases: shape (n,).
     Returns shape (n,): each job from 0 to n - 1 once, in processing order.
     """
     return np.argsort(releases + durations / weights)

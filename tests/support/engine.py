@@ -43,8 +43,8 @@ def make_plan(out, *overrides):
 
 
 def served_by(server):
-    """The overrides that make a `ModelServer` the backbone."""
-    return "llm=compatible", f"llm.api_base={server.url}", "llm.model=scripted"
+    """The overrides that make a `ModelServer` the backbone. A script that raises must not hang a test."""
+    return "llm=compatible", f"llm.api_base={server.url}", "llm.model=scripted", "llm.patience=20"
 
 
 @functools.cache
