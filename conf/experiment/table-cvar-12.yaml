@@ -9,7 +9,7 @@ rows:
   Failed % ↓: {figure: failures, each: *tasks}
 columns:
   - pair
-  - CVaR-RMD less Mean-RMD:
+  - Comparison:
       method: cvar
       against: {method: mean}
       each:
@@ -20,9 +20,9 @@ columns:
         Cohen's d: {show: d}
 notes:
   - >-
-    The interval is of the difference. From 10 seeds up it and p come from a paired two-sided bootstrap with
-    10,000 resamples, and Holm's correction is over the table's tests. With fewer there is a t-interval and
-    no p.
+    The interval is of CVaR-RMD less Mean-RMD. From 10 seeds up it and p come from a paired two-sided
+    bootstrap with 10,000 resamples, and Holm's correction is over the table's tests. With fewer there is a
+    t-interval and no p.
   - d is the difference over the pooled deviation between seeds, so a negative one favours CVaR-RMD.
   - n/a stands for one seed, no variance, or a change from 0.
 published:

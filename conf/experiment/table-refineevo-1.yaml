@@ -22,4 +22,4 @@ published:
       Only the 100-node tours are on the paper's instances. At the other sizes nearest neighbour is within
       1% of its published row.
     - The knapsacks up to 200 items are the paper's instances, and the larger ones are not.
-    - Its empty cell is a heuristic that failed.
+    - The empty published cell is a heuristic that failed.

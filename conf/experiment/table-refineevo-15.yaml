@@ -14,4 +14,4 @@ published:
     - >-
       Only the 100-node tours are on the paper's instances. At the other sizes nearest neighbour is within
       1% of its published row.
-    - Its TSPLIB gaps are from start nodes that it does not name.
+    - The paper does not name its start nodes on TSPLIB.

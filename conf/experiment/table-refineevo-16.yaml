@@ -12,5 +12,5 @@ published:
     RefineEvo: 0.25±0.03 | 0.19±0.02 | 0.01±0.01
   notes:
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.

@@ -39,6 +39,6 @@ published:
     Fixed interval, k=5: 14.73 | 8.727 | 0.42
   notes:
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
-    - Its TSPLIB gaps are from start nodes that it does not name.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.
+    - The paper does not name its start nodes on TSPLIB.

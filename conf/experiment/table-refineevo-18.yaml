@@ -17,11 +17,11 @@ published:
     MCTS-AHD: 8.773 | 12.253 | 19.103 | 40.662 | 57.843 | 90.686 | 0.36 | 0.20 | 0.02
     RefineEvo: 8.712 | 12.178 | 19.101 | 40.676 | 57.849 | 90.687 | 0.36 | 0.19 | 0.01
   notes:
-    - Its backbone here is GPT-4o-mini.
+    - The published backbone here is GPT-4o-mini.
     - >-
       Only the 100-node tours are on the paper's instances. At the other sizes nearest neighbour is within
       1% of its published row.
     - The knapsacks up to 200 items are the paper's instances, and the larger ones are not.
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.

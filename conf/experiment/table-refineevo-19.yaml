@@ -11,10 +11,10 @@ published:
     ReEvo: 8.569 | 11.929 | 18.584 | 0.71 | 0.25 | 0.04
     RefineEvo: 8.534 | 11.919 | 18.503 | 0.43 | 0.22 | 0.01
   notes:
-    - Its backbone here is GPT-4o.
+    - The published backbone here is GPT-4o.
     - >-
       Only the 100-node tours are on the paper's instances. At the other sizes nearest neighbour is within
       1% of its published row.
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.

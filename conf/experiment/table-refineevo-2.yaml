@@ -25,6 +25,6 @@ published:
     RefineEvo: 0.25 | 0.19 | 0.01 | 0.05 | 0.05 | 0.00
   notes:
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
-    - At capacity 500 the classical rows agree with it.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.
+    - At capacity 500 the classical rows agree with the published ones.

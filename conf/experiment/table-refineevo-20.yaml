@@ -5,13 +5,13 @@ stub: Backbone
 all: {task: tsp_construct, method: refineevo}
 rows: backbones
 columns:
-  The population's best tour:
+  Best tour:
     figure: leader
     each: &stages
       First ↓: {stage: 0}
       Last ↓: {}
       Gain % ↑: {against: {stage: 0}, show: gain}
-  Its mean: {figure: population, each: *stages}
+  Mean tour: {figure: population, each: *stages}
 notes:
   - >-
     RefineEvo on the training set of the constructive TSP. The first population is the best of the first
@@ -24,4 +24,4 @@ published:
     GPT-4o: 9.283 | 8.518 | 8.24 | 10.609 | 8.595 | 18.99
     Claude Opus 4.6: 9.106 | 8.024 | 11.88 | 10.137 | 8.036 | 20.72
   notes:
-    - Its training instances are unknown, and our first sample includes nearest neighbour.
+    - The paper's training instances are unknown, and our first sample includes nearest neighbour.

@@ -20,4 +20,6 @@ published:
     EoH: 595 |
     ReEvo: 751 |
   notes:
-    - They are approximate. Our MCTS-AHD asks for fewer descriptions than its authors' code does.
+    - >-
+      The published counts are approximate. Our MCTS-AHD asks for fewer descriptions than its authors' code
+      does.

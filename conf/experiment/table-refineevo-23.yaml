@@ -18,4 +18,4 @@ published:
     OpenEvolve: 32.62 | 21.13
     RefineEvo: 29.34 | 16.91
   notes:
-    - It does not say which instances it used, so its gaps are not comparable with ours.
+    - The paper does not say which instances it used, so its gaps are not comparable with ours.

@@ -23,4 +23,4 @@ published:
     Semantic retrieval: 0.36 | 1.55
     Reflection (LLM): 9.03 | 38.77
   notes:
-    - Its seconds are for an iteration, which it does not define, on other servers.
+    - The published seconds are for an iteration, which the paper does not define, on other servers.

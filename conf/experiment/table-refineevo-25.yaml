@@ -43,4 +43,4 @@ published:
     pr439: 27.40 | 27.56 | 20.26 | 17.70 | 19.25 | 20.26 | 19.30 | 16.29
     Average Gap: 25.443 | 31.418 | 21.041 | 19.125 | 14.566 | 14.981 | 14.528 | 11.545
   notes:
-    - Its TSPLIB gaps are from start nodes that it does not name.
+    - The paper does not name its start nodes on TSPLIB.

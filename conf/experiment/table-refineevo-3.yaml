@@ -14,5 +14,5 @@ published:
     RefineEvo: 12.385 | 21.630 | 38.041 | 84.601 | 9.862 | 19.018 | 32.628 | 54.746
   notes:
     - >-
-      Its test instances are unknown. Our VRPTW counts the last way home and has no unserved extra node,
-      unlike the field's usual evaluator, so compare within a block only.
+      The paper's test instances are unknown. Our VRPTW counts the last way home and has no unserved extra
+      node, unlike the field's usual evaluator, so compare within a block only.

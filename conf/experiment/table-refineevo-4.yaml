@@ -29,4 +29,4 @@ published:
     - >-
       Our guided local search has other moves and is stronger, so compare a heuristic with the plain row of
       its own block.
-    - Its times are from another machine.
+    - The published times are from another machine.

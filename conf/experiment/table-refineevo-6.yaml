@@ -27,6 +27,6 @@ published:
     w/o trajectory & situation: 15.51 | 8.645 | 0.37
   notes:
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
-    - Its TSPLIB gaps are from start nodes that it does not name.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.
+    - The paper does not name its start nodes on TSPLIB.

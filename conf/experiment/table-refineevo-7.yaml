@@ -33,5 +33,5 @@ published:
   notes:
     - Here the sources are the columns.
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.

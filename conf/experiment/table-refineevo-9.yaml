@@ -25,5 +25,5 @@ published:
       Only the 100-node tours are on the paper's instances. At the other sizes nearest neighbour is within
       1% of its published row.
     - >-
-      Its packing figures at capacity 100 are not comparable with ours: best fit's published excess is
-      2.26%, and the stated distribution gives about 4%.
+      The paper's packing figures at capacity 100 are not comparable with ours: best fit's published excess
+      is 2.26%, and the stated distribution gives about 4%.

@@ -21,8 +21,8 @@ published:
     RoCo(Ours): 5.766 | 8.115 | 11.672 | 15.586 | 31.653 | 57.365 | 8.966 | 15.148 | 27.262 | 23.249 | 42.479 | 103.580 | 202.891 | 283.734 | 404.766
   notes:
     - >-
-      Its plain ACO row is not reproduced everywhere: on the field's sets, tours are 1 to 3% longer and
-      orienteering prizes about 2% lower, and its knapsacks are evidently other instances. Compare within a
-      block only.
+      The published plain ACO row is not reproduced everywhere: on the field's sets, tours are 1 to 3%
+      longer and orienteering prizes about 2% lower, and the published knapsacks are evidently other
+      instances. Compare within a block only.
     - >-
-      Its 218.516 for EoH on 700 items is far below any other packing of that size, and probably a misprint.
+      The 218.516 for EoH on 700 items is far below any other packing of that size, and probably a misprint.

@@ -17,5 +17,5 @@ published:
     RoCo (Ours): 5.837 | 8.244 | 11.763 | 15.309 | 31.239 | 56.716 | 9.283 | 15.706 | 27.782 | 23.297 | 42.637 | 104.241 | 204.312 | 285.734 | 407.688
   notes:
     - >-
-      Its knapsacks are evidently other instances, and its plain ACO differs from ours by up to 3% on the
-      other problems. Compare within a block only.
+      The paper's knapsacks are evidently other instances, and its plain ACO differs from ours by up to 3%
+      on the other problems. Compare within a block only.

@@ -36,4 +36,4 @@ published:
     RoCo (full): 8.256±0.023 | 8.256±0.014
     EoH (baseline): 8.257±0.027 | 8.327±0.064
   notes:
-    - It does not name the size. Its figures fit 100 nodes.
+    - The paper does not name the size. Its figures fit 100 nodes.

@@ -23,7 +23,8 @@ published:
     KGLS-MCTS-AHD: 0.000 | 0.000 | 0.001 | 0.214
     KGLS-RoCo: 0.000 | 0.018 | 0.001 | 0.188
   notes:
-    - Its first three rows are quoted from the ReEvo paper, and its EoH has a search of its own.
+    - >-
+      The first three published rows are quoted from the ReEvo paper, and that EoH has a search of its own.
     - >-
       Our guided local search has other moves and is stronger, so compare a heuristic with the plain row of
       its own block.

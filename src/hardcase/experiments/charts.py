@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,6 +22,9 @@ from hardcase.reports.statistics import Spread
 from hardcase.reports.table import Cell, plain
 
 _WIDTH, _PANELS_ACROSS = 8.0, 3
+_PLACES = {"eoh": 0, "refineevo": 1, "roco": 1, "reevo": 2, "hsevo": 3, "mcts_ahd": 4, "funsearch": 5}
+_DASHES = ((0, (5, 1.5)), "solid", (0, (1, 1)), (0, (4, 1, 1, 1)), (0, (2.5, 2.5)), (0, (8, 2, 1, 2)))
+"""Searches that find the same program would otherwise hide each other."""
 
 
 def chart_files(
@@ -52,6 +56,14 @@ def chart_files(
         return plots.plot_files(figure, grid.experiment.name)
 
 
+def _looks(grid: Grid, ys: Sequence[int]) -> list[tuple[str, Any]]:
+    """A colour and dashes for each row. A method keeps its own in every figure, and a control is grey."""
+    methods = [grid.cells[y][0].spec.method for y in ys]
+    known = len(set(methods)) == len(methods) and set(methods) <= {None, *_PLACES}
+    places = [_PLACES.get(each or "") for each in methods] if known else range(len(ys))
+    return [(MUTED, "dashed") if at is None else (colour(at), _DASHES[at % len(_DASHES)]) for at in places]
+
+
 def _groups(entries: Sequence[Entry]) -> list[list[int]]:
     return [list(run) for _, run in groupby(range(len(entries)), lambda index: entries[index].group)]
 
@@ -66,9 +78,11 @@ def _caption(figure: Figure, title: str, notes: Sequence[str]) -> None:
     figure.text(0.008, 1 - 0.28 / height, "\n".join(lines), va="top", size=7, color=MUTED)
 
 
-def _mention(axes: Axes, missing: Sequence[str]) -> None:
+def _mention(axes: Axes, missing: list[str]) -> None:
     """What has no mark is named in its place."""
     if missing:
+        reasons = {each.rpartition(": ")[2] for each in missing}
+        missing = list(reasons) if len(reasons) == 1 and not axes.has_data() else missing
         text = "\n".join(missing[:8] + ["…"] * (len(missing) > 8))
         axes.text(0.98, 0.98, text, transform=axes.transAxes, ha="right", va="top", size=7, color=MUTED)
 
@@ -78,7 +92,7 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
     layout, missing = grid.experiment.layout, []
     alone = len(xs) == 1 and layout != "lines"
     width = 0.7 if alone else 0.8 / len(ys)
-    for index, y in enumerate(ys):
+    for index, (y, (shade, dashes)) in enumerate(zip(ys, _looks(grid, ys), strict=True)):
         name, own = grid.rows[y].name, [cells[y][x] for x in xs]
         missing += [
             f"{name}, {grid.columns[x].name}: {c}" for x, c in zip(xs, own, strict=True) if isinstance(c, str)
@@ -86,14 +100,15 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
         means = [each.mean if isinstance(each, Spread) else math.nan for each in own]
         errors = [each.std or math.nan if isinstance(each, Spread) else math.nan for each in own]
         shift = (index - (len(ys) - 1) / 2) * (0.03 if layout == "lines" else width)
-        places, shade = [index] if alone else np.arange(len(xs)) + shift, colour(index)
+        places = [index] if alone else np.arange(len(xs)) + shift
         if layout == "bars":
             bars = axes.bar(places, means, width, color=shade)
             if alone:
                 axes.bar_label(bars, fmt="%.2f", label_type="center", color="white", size=8)
-        marks = {"bars": "s", "points": "o", "lines": "o-"}[layout]
-        named = {} if alone or len(ys) == 1 else {"gid": name}
-        axes.plot(*(([], []) if layout == "bars" else (places, means)), marks, color=shade, **named)
+        marks: dict[str, Any] = {"marker": "s" if layout == "bars" else "o", "linestyle": "none"}
+        marks |= {"linestyle": dashes if len(ys) > 1 else "solid"} if layout == "lines" else {}
+        named = None if alone or len(ys) == 1 else name
+        axes.plot(*(([], []) if layout == "bars" else (places, means)), color=shade, gid=named, **marks)
         axes.errorbar(
             places, means, errors, fmt="none", ecolor=INK if layout == "bars" else shade, linewidth=0.9
         )
@@ -108,15 +123,17 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
 
 
 def _curves(axes: Axes, grid: Grid, x: int, measured: Measurements) -> None:
-    missing = []
-    for index, (row, line) in enumerate(zip(grid.rows, grid.cells, strict=True)):
+    missing, looks = [], _looks(grid, range(len(grid.rows)))
+    for row, line, (shade, dashes) in zip(grid.rows, grid.cells, looks, strict=True):
         probe = line[x]
         kind = probe.spec.figure
         values = obstacle(probe) or (None if kind == "progress" else measured.by_seed(probe))
         if isinstance(values, str):
             missing.append(f"{row.name}: {values}")
         elif values is None:
-            plots.band(axes, *_progress(probe), row.name, index, drawstyle="steps-post")
+            plots.band(
+                axes, *_progress(probe), row.name, 0, color=shade, linestyle=dashes, drawstyle="steps-post"
+            )
         elif kind == "convergence":
             replays = measured.rows[probe.parts[0]].replays
             traces = [
@@ -126,12 +143,14 @@ def _curves(axes: Axes, grid: Grid, x: int, measured: Measurements) -> None:
                 missing.append(f"{row.name}: its replays differ")
                 continue
             by_seed = np.array(traces).mean(axis=1)
-            plots.band(axes, np.arange(by_seed.shape[1]) + 1, by_seed, row.name, index)
+            plots.band(
+                axes, np.arange(by_seed.shape[1]) + 1, by_seed, row.name, 0, color=shade, linestyle=dashes
+            )
         else:
             tokens = [each.run.summary["tokens"] / 1000 for each in probe.parts[0].searches]
             (spent, spent_error), (mean, error) = Spread.of(tokens), Spread.of(values)
-            axes.errorbar(spent, mean, error, spent_error, fmt="none", ecolor=colour(index), linewidth=0.9)
-            axes.plot(spent, mean, "o", color=colour(index), markersize=6)
+            axes.errorbar(spent, mean, error, spent_error, fmt="none", ecolor=shade, linewidth=0.9)
+            axes.plot(spent, mean, "o", color=shade, markersize=6)
     along = {"progress": "Candidates", "convergence": "Iterations", "cost": "Tokens, thousands"}[kind]
     axes.set(title=grid.columns[x].name, xlabel=along, ylabel=probe.figure.heading)
     if len(missing) == len(grid.rows):
@@ -151,7 +170,7 @@ def _progress(probe: Probe) -> tuple[Floats, Floats]:
             fitness[entry.id] = math.inf if entry.fitness is None else entry.fitness
         curves.append([search.plan.ranking.shown(each) for each in np.minimum.accumulate(fitness).tolist()])
     valid = np.isfinite(curves).all(axis=0)
-    return np.flatnonzero(valid) + 1.0, np.array(curves)[:, valid]
+    return np.flatnonzero(valid).astype(float) + 1, np.array(curves)[:, valid]
 
 
 def _survival(axes: Axes, title: str, probe: Probe) -> None:

@@ -65,6 +65,13 @@ class Spec:
     """The keys that turn this cell into the one that it is compared with."""
     digits: CountOrZero | None = None
 
+    def __post_init__(self) -> None:
+        tests = self.show in ("interval", "p", "holm", "d")
+        if (tests or self.show in ("gain", "change")) and self.against is None:
+            raise ValueError(f"show={self.show} needs `against`")
+        if tests and (len(self.task) > 1 or self.figure not in ("mean", "cvar", "failures")):
+            raise ValueError("a test needs one task, and the figure mean, cvar or failures")
+
     @classmethod
     def of(cls, keys: Mapping[str, Any]) -> "Spec":
         dotted = {key: value for key, value in keys.items() if "." in key}

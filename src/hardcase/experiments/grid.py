@@ -9,7 +9,7 @@ from hardcase.api import objects
 from hardcase.errors import HardcaseError
 from hardcase.experiments.definition import Entry, Experiment, Keys, Spec
 from hardcase.experiments.figures import Figure, find_figure
-from hardcase.experiments.request import MUTATOR, Request, applies
+from hardcase.experiments.request import MUTATOR, Request
 from hardcase.experiments.runs import Runs, Search
 from hardcase.formats.public import DataUnavailable, load_suite
 from hardcase.reports.subjects import Bench
@@ -90,6 +90,8 @@ class Planner:
         axes = experiment.rows, experiment.columns
         rows, all_columns = (experiment.entries(axis, self.request.backbones) for axis in axes)
         columns = [each for each in all_columns if self._fits(experiment, each, all_columns)]
+        if not (rows and columns):
+            raise HardcaseError(f"{experiment.name} has no row, or no column with test instances.")
         seeds = self.request.seeds_for(experiment)
         cells = [
             [self._probe(experiment, experiment.all | row.keys | column.keys, seeds) for column in columns]
@@ -140,14 +142,14 @@ class Planner:
             parts.append(self._parts.setdefault(key, Part(bench, split, environments, *rest)))
         if spec.against is None:
             return Probe(spec, figure, parts)
-        other = self._probe(experiment, keys | spec.against | {"against": None}, seeds)
+        other = self._probe(experiment, keys | spec.against | {"against": None, "show": "mean"}, seeds)
         return Probe(spec, figure, parts, other, other.absent)
 
     def _searches(self, experiment: Experiment, task: str, spec: Spec, seeds: range) -> tuple[Search, ...]:
         if not (spec.method and spec.llm):
             raise HardcaseError(f"A cell of {experiment.name} has neither `method` nor `control`.")
         groups = {"task": task, "method": spec.method, "llm": spec.llm}
-        self._used |= {key for key in self.request.overrides if applies(key, groups)}
+        self._used |= {key for key in self.request.overrides if self.request.applies(key, groups)}
         pools: tuple[Search, ...] = ()
         if spec.pool_from:
             pools = self._searches(
@@ -185,6 +187,11 @@ def _generated(bench: Bench, split: Any) -> list[Environment]:
     return bench.task.environments(split, bench.budget.test_share)
 
 
+def untitled(name: str) -> str:
+    """The name of a column that was trimmed, and so has no figure."""
+    return name.removesuffix(", ${figure}")
+
+
 def _named(entry: Entry, cell: Probe) -> Entry:
     """In a name, `${figure}` is the figure's title and `${method.batch}` is that setting of the run."""
 
@@ -194,4 +201,5 @@ def _named(entry: Entry, cell: Probe) -> Entry:
         section, name = match[1].split(".")
         return str(cell.parts[0].searches[0].plan.config[section][name])
 
-    return Entry(*(re.sub(r"\$\{([\w.]+)\}", value, text) for text in (entry.group, entry.name)), entry.keys)
+    group, name = (re.sub(r"\$\{([\w.]+)\}", value, text) for text in (entry.group, entry.name))
+    return Entry(group, name, entry.keys)

@@ -1,8 +1,9 @@
 """From experiments to their files: check everything, state the cost, search, replay and write."""
 
+import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from hardcase.api import objects
@@ -14,7 +15,7 @@ from hardcase.experiments.grid import Grid, Planner
 from hardcase.experiments.measuring import Measurements
 from hardcase.experiments.operators import operator_table
 from hardcase.experiments.request import Request
-from hardcase.experiments.runs import Runs
+from hardcase.experiments.runs import Runs, Search
 from hardcase.experiments.tables import grid_table, published_table
 from hardcase.reports import console
 from hardcase.reports.console import say
@@ -89,12 +90,24 @@ async def _measure(grids: Sequence[Grid], planner: Planner, executor: Executor) 
         paid = f", {discovery.cost}" if discovery.plan.backbone.is_model else ""
         say(f"{next(numbers)} of {left} {discovery.state}: {where}{paid}")
 
-    await planner.runs.carry_out(executor, ended)
+    with console.progress("Candidates") as advance:
+        watcher = asyncio.create_task(_watch(planner.runs.left, advance))
+        try:
+            await planner.runs.carry_out(executor, ended)
+        finally:
+            watcher.cancel()
     measured = Measurements()
     store = planner.request.out / "report" / STORE  # where `evaluate` keeps its replays too
     with contextlib.closing(Replayer(store, executor)) as replayer, console.progress("Replaying") as advance:
         await measured.replay(grids, replayer, advance)
     return measured
+
+
+async def _watch(searches: Sequence[Search], advance: Callable[[int, int], None]) -> None:
+    total = sum(each.plan.budget.candidates for each in searches)
+    while True:
+        advance(sum(each.discovery.candidates for each in searches), total)
+        await asyncio.sleep(1)
 
 
 def _files(grid: Grid, measured: Measurements, shown: bool) -> dict[str, str | bytes]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from hardcase.experiments.grid import NEEDS_MODEL, NO_INSTANCES, Grid
+from hardcase.experiments.grid import NEEDS_MODEL, NO_FILES, NO_INSTANCES, Grid, untitled
 from hardcase.experiments.measuring import Measurements
 from hardcase.experiments.runs import Search
 from hardcase.reports.subjects import NO_MODEL
@@ -25,7 +25,8 @@ def provenance(grid: Grid) -> str:
         f"Backbone{'s' * (len(titles) > 1)}: {'; '.join(titles) or NO_MODEL}",
         f"Budget: {grid.request.budget}, {' or '.join(f'{each:,}' for each in lengths)} candidates a run",
         seeds,
-        f"Protocol: {', with '.join([grid.experiment.paper.protocol, *grid.request.changes])}",
+        f"Protocol: {grid.experiment.paper.protocol}",
+        *([f"Changed: {', '.join(grid.request.changes)}"] if grid.request.changes else []),
     ]
     return " ".join(f"{each}." for each in sentences)
 
@@ -36,7 +37,7 @@ def reading(grid: Grid) -> list[str]:
     counts = sorted({len(x.environments) for probe in tested for x in probe.parts if not probe.spec.instance})
     span = " to ".join(f"{count:,}" for count in dict.fromkeys(counts[:1] + counts[-1:]))
     notes = [probe.figure.note for probe in grid.probes]
-    notes += [f"A figure is over {span} test execution{'s' * (counts != [1])} for each seed."] * bool(counts)
+    notes += [f"Test executions behind each value: {span} a program."] * bool(counts)
     if any(len(probe.parts) > 1 for probe in grid.probes):
         notes.append("The tasks weigh equally within each seed.")
     return [note for note in dict.fromkeys(notes) if note]
@@ -44,14 +45,21 @@ def reading(grid: Grid) -> list[str]:
 
 def omissions(grid: Grid, measured: Measurements) -> list[str]:
     """What was left out, and what failed."""
-    notes = [_trimmed(grid), *grid.unavailable, *_losses(grid, measured)]
+    notes = [*_trimmed(grid), *_losses(grid, measured)]
     absent = {probe.absent for probe in grid.probes}
     if NEEDS_MODEL in absent:
         notes.append(
             f'"{NEEDS_MODEL}": without a language model it would show nothing new, so it was not run.'
         )
+    if NO_FILES in absent:
+        notes.append(f'"{NO_FILES}": the public instances could not be had.')
     if NO_INSTANCES in absent:
         notes.append(f'"{NO_INSTANCES}": the test set of this budget has none of that kind.')
+    borrowers = (
+        x for each in grid.probes if each.spec.pool_from for part in each.parts for x in part.searches
+    )
+    if any(not (each.fault or each.plan.method.identity["pool"]) for each in borrowers):
+        notes.append("A source's run ended with no lessons, so its row had none to use.")
     if faulty := [search for search in grid.searches if search.fault]:
         notes.append(f"Not finished, so left out: {_some(map(unfinished, faulty), ' ')}")
     return [note for note in notes if note]
@@ -65,12 +73,15 @@ def unfinished(search: Search) -> str:
     return f"{discovery.folder.relative_to(plan.out)} ({spent}): {search.fault}"
 
 
-def _trimmed(grid: Grid) -> str:
+def _trimmed(grid: Grid) -> list[str]:
     groups = defaultdict(list)
-    for column in grid.trimmed:
-        groups[column.group.removesuffix(", ${figure}")].append(column.name.removesuffix(", ${figure}"))
+    for column in (each for each in grid.trimmed if "scale" in each.keys):
+        groups[untitled(column.group)].append(untitled(column.name))
     listed = "; ".join(f"{group} {', '.join(names)}".strip() for group, names in groups.items())
-    return listed and f"The {grid.request.budget} budget leaves out the largest tests: {listed}."
+    budget = f"The {grid.request.budget} budget"
+    notes = [f"{budget} leaves out the largest tests: {listed}."] * bool(listed)
+    kept = {x.bench.budget.public_instances for each in grid.probes if each.spec.suite for x in each.parts}
+    return notes + [f"{budget} keeps the {count} smallest of a public suite." for count in kept if count]
 
 
 def _losses(grid: Grid, measured: Measurements) -> list[str]:

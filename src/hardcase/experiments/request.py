@@ -16,6 +16,7 @@ from hardcase.experiments.definition import FOLDER, Experiment, Keys, read
 
 MUTATOR = "mutator"
 
+_OF_ONE_SERVER = ("model", "api_base", "api_key_env", "input_price", "output_price")
 _OPEN = re.compile(
     r"(llm|budget|method|task|protocol|executor)\..+|executor|workers|time_limit|sandbox|racing"
 )
@@ -47,7 +48,9 @@ class Request:
     @property
     def backbones(self) -> dict[str, Keys]:
         """By their names in a table."""
-        return {llm.partition(":")[2] or llm: {"llm": llm} for llm in self.llms}
+        names = [llm.partition(":")[2] or llm for llm in self.llms]
+        distinct = names if len(set(names)) == len(names) else self.llms
+        return {name: {"llm": llm} for name, llm in zip(distinct, self.llms, strict=True)}
 
     @property
     def size_factor(self) -> float | None:
@@ -57,7 +60,7 @@ class Request:
     @property
     def changes(self) -> list[str]:
         """The overrides that bear on results, which the output has to name."""
-        return [f"{key}={value}" for key, value in self.overrides.items() if _SHOWN.fullmatch(key)]
+        return [f"{key}={json.dumps(x)}" for key, x in self.overrides.items() if _SHOWN.fullmatch(key)]
 
     @property
     def _limits(self) -> dict[str, int]:
@@ -65,7 +68,7 @@ class Request:
 
     def llm_for(self, experiment: Experiment) -> str:
         able = self.models if experiment.needs_model else self.llms
-        return experiment.prefers if experiment.prefers in able else able[0]
+        return next((llm for llm in able if llm == experiment.prefers), able[0])
 
     def seeds_for(self, experiment: Experiment) -> range:
         if self.seeds is None:
@@ -89,20 +92,22 @@ class Request:
         keys: Keys = {**groups, "llm": preset, "budget": self.budget, "out": str(self.out)}
         if experiment:
             keys |= {"protocol": experiment.paper.protocol, **experiment.paper.overrides}
-        keys |= {key: value for key, value in self.overrides.items() if applies(key, groups)}
+        keys |= {key: value for key, value in self.overrides.items() if self.applies(key, groups)}
         keys |= ({"llm.model": model} if model else {}) | own
         return _compose(json.dumps(keys, sort_keys=True))
 
-
-def applies(key: str, groups: dict[str, str]) -> bool:
-    """An override is for the models, methods and tasks that have such a setting."""
-    group, _, setting = key.partition(".")
-    if group == "llm":
-        return groups.get(group, MUTATOR) != MUTATOR
-    if group in ("method", "task"):
-        chosen = group in groups and _compose(json.dumps({group: groups[group]}))
-        return bool(chosen and setting.partition(".")[0] in chosen[group])
-    return True
+    def applies(self, key: str, groups: dict[str, str]) -> bool:
+        """An override is for the models, methods and tasks that have such a setting."""
+        group, _, setting = key.partition(".")
+        if group == "llm":
+            preset = groups.get(group, MUTATOR).partition(":")[0]
+            mixed = len({llm.partition(":")[0] for llm in self.models}) > 1
+            # Your own server's address must not reach a hosted model, whose key would then be sent there.
+            return preset == "compatible" if mixed and setting in _OF_ONE_SERVER else preset != MUTATOR
+        if group in ("method", "task"):
+            chosen = group in groups and _compose(json.dumps({group: groups[group]}))
+            return bool(chosen and setting.partition(".")[0] in chosen[group])
+        return True
 
 
 def parse_llms(text: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ class Runs:
     def add(self, config: dict[str, Any], seeds: range, pools: Sequence[Search] = ()) -> tuple[Search, ...]:
         """Checks the settings. `pools` has, for each seed, the run whose lessons it starts from."""
         plan, searches = self._plan(config), []
-        for seed, pool in zip(seeds, pools or [None] * len(seeds), strict=True):
+        for seed, pool in zip_longest(seeds, pools):
             if (key := (plan.folder, seed, pool)) not in self._searches:
                 self._searches[key] = Search(self._discovery(plan, seed), pool)
                 self._take_lessons(self._searches[key])

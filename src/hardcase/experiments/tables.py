@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from hardcase.experiments.definition import Entry, Experiment
-from hardcase.experiments.grid import Grid, Probe
+from hardcase.experiments.grid import Grid, Probe, untitled
 from hardcase.reports.statistics import Spread
 from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
 
@@ -81,17 +81,20 @@ def _with_published(table: Table, grid: Grid) -> Table:
     experiment = grid.experiment
     if not (published := experiment.published) or published.columns:
         return table
-    columns, sections = list(table.columns), list(table.sections)
-    for x, entry in enumerate(experiment.entries(experiment.columns, grid.request.backbones)):
-        if entry in grid.trimmed:
-            before = columns[x - 1]
-            columns.insert(x, replace(before, title=entry.name, group=before.group if entry.group else ""))
-            sections = [
-                replace(
-                    own, lines=[replace(y, cells=[*y.cells[:x], "not run", *y.cells[x:]]) for y in own.lines]
-                )
-                for own in sections
-            ]
+    entries = experiment.entries(experiment.columns, grid.request.backbones)
+    shown = [x for x, entry in enumerate(entries) if entry not in grid.trimmed]
+    kept = dict(zip(shown, table.columns, strict=True))
+    peers = {entries[x].group: column for x, column in kept.items() if entries[x].group}
+    columns = [
+        kept.get(x) or replace(peers.get(group, Column("", untitled(group))), title=untitled(name))
+        for x, (group, name, _) in enumerate(entries)
+    ]
+
+    def widened(line: Line) -> Line:
+        cells = dict(zip(shown, line.cells, strict=True))
+        return replace(line, cells=[cells.get(x, "not run") for x in range(len(entries))])
+
+    sections = [replace(each, lines=list(map(widened, each.lines))) for each in table.sections]
     lines = [
         Line(name, [_number(text, x.digits) for text, x in zip(_printed(cells), columns, strict=True)])
         for name, cells in published.rows.items()

@@ -1,0 +1,254 @@
+"""A sample of the tables and figures, made for real and checked against the runs' own records."""
+
+import contextlib
+import json
+import re
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from hardcase.api.objects import CommonOptions
+from hardcase.cli.tables import main
+from hardcase.experiments import definition, making
+from hardcase.experiments.pages import pieces
+from hardcase.formats.public import load_suite
+from hardcase.reports.latex import as_latex
+from hardcase.reports.statistics import Spread
+from hardcase.reports.table import Column, Line, Section, Table
+from tests.support.engine import execute, journal, make_task, read_csv, warm
+from tests.support.model_server import ModelServer
+from tests.support.scripted_model import AnyTask
+
+SHORT = "--budget=smoke", "budget.candidates=8"
+NO_EMBEDDINGS = "method.retrieval=tfidf", "method.contradiction=null"
+
+
+@pytest.fixture(autouse=True)
+def warm_workers(monkeypatch):
+    runner, workers = warm()
+    monkeypatch.setattr(CommonOptions, "start_workers", lambda *_: contextlib.nullcontext(workers))
+    monkeypatch.setattr(making.objects, "run_to_end", runner.run)
+    monkeypatch.setattr(making.console, "show_logs", lambda: None)
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    """Shared, so that tests share runs as tables do."""
+    return tmp_path_factory.mktemp("outputs")
+
+
+@pytest.fixture(scope="module")
+def server():
+    with ModelServer(AnyTask()) as server:
+        yield server
+
+
+def make(out, *words):
+    main([*SHORT, f"--out={out}", f"--data-dir={out / 'no-data'}", *words])
+
+
+def scripted(server, llm="compatible:scripted"):
+    return f"--llm={llm}", f"llm.api_base={server.url}", *NO_EMBEDDINGS
+
+
+def ours(out, name):
+    rows = read_csv(out / "tables" / f"{name}.csv")
+    return [row for row in rows if not row.get("Section", "").startswith("Published")]
+
+
+def compile_all(folder, texts):
+    """On a page that is 16.5 cm wide. Gives pdflatex's complaints about things that do not fit."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    body = "\\clearpage\n".join(texts)
+    preamble = r"\documentclass{article}\usepackage{booktabs}\textwidth=16.5cm\textheight=23cm"
+    (folder / "all.tex").write_text(f"{preamble}\\begin{{document}}{body}\\end{{document}}")
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout[-2000:]
+    return re.findall(r"Overfull \\hbox.*|Float too large.*", done.stdout)
+
+
+def test_cvar_tables_agree_with_replays_by_hand(out, tmp_path):
+    make(out, "--seeds=2", *(f"table-cvar-{number}" for number in (10, 11, 12)))
+    means = {}
+    for task_name in ("binpack", "cvrp", "flowshop"):
+        task = make_task(task_name)
+        for best in sorted(out.glob(f"{task_name}/cvar/*/seed_*/best.py")):
+            outcomes = execute(task, best.read_text(), task.environments("heldout", 0.015))
+            gaps = [100 * (each.objective / each.reference - 1) for each in outcomes]
+            means.setdefault(best.parent.name, []).append(statistics.mean(min(gap, 25) for gap in gaps))
+    by_seed = [statistics.mean(by_task) for by_task in means.values()]
+    last = ours(out, "table-cvar-10")[-1]
+    assert float(last["Mean ↓"]) == pytest.approx(statistics.mean(by_seed))
+    assert float(last["Mean ↓ (sd)"]) == pytest.approx(statistics.stdev(by_seed))
+    packing = ours(out, "table-cvar-12")[0]
+    assert float(packing["CVaR-RMD"]) == pytest.approx(statistics.mean(each[0] for each in means.values()))
+    assert packing["Comparison: p"] == "n/a"
+    assert (
+        "mutator (no language model). Budget: smoke, 8 candidates a run. Seeds: 0 to 1." in packing["Notes"]
+    )
+
+    ours_text, published = (
+        (out / "tables/table-cvar-11.md").read_text().split("*Published: CVaR-RMD, Table 11*")
+    )
+    assert "**" in ours_text and "**" not in published and " 10.40 " in published
+    assert not compile_all(tmp_path, [path.read_text() for path in out.glob("tables/*.tex")])
+
+
+def test_a_second_command_repeats_nothing(out, capsys):
+    def replays():
+        with contextlib.closing(sqlite3.connect(out / "report/replays.sqlite")) as db:
+            return db.execute("SELECT * FROM outcomes").fetchall()
+
+    make(out, "--seeds=2", "table-cvar-11")
+    before, _ = replays(), capsys.readouterr()
+    make(out, "--seeds=2", "table-cvar-9")
+    assert "12 distinct runs, 12 of them already finished" in capsys.readouterr().out
+    assert replays() == before
+
+
+def test_the_seed_that_trained_best_is_shown_on_tsplib(out, shared):
+    make(out, "--seeds=2", f"--data-dir={shared / 'benchmarks'}", "table-refineevo-25", "figure-refineevo-2")
+    runs = list(out.glob("tsp_construct/reevo/mutator-*/seed_*"))
+    best = min(runs, key=lambda run: journal(run, "SELECT min(fitness) AS least FROM candidates")[0]["least"])
+    task = make_task("tsp_construct", "task.suite=tsplib-refineevo")
+    (eil51,) = [each for each in load_suite(task.suite, shared / "benchmarks") if each.name == "eil51"]
+    tours = [each.objective for each in execute(task, (best / "best.py").read_text(), task.adopt([eil51]))]
+    (row,) = [row for row in ours(out, "table-refineevo-25") if row["Instance"] == "eil51"]
+    assert float(row["ReEvo"]) == pytest.approx(100 * (statistics.mean(tours) / 426 - 1))
+    assert "no advice" in (out / "tables/table-refineevo-25.md").read_text()
+    assert (out / "tables/figure-refineevo-2.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_without_public_files_or_a_model_the_rest_is_made(out, capsys):
+    with pytest.raises(SystemExit, match="Not made, for lack of those files: figure-refineevo-6"):
+        make(out, "figure-refineevo-[46]", "table-refineevo-15", "table-refineevo-6")
+    assert re.search(r"Skipped, since they need a language model.*table-refineevo-6", capsys.readouterr().out)
+    row = ours(out, "table-refineevo-15")[0]
+    assert float(row["TSP, objective ↓: n=100"]) > 7
+    assert "no files" in row.values()
+    assert (out / "tables/figure-refineevo-4.pdf").read_bytes().startswith(b"%PDF")
+    assert not list(out.glob("tables/figure-refineevo-6*"))
+
+
+def test_a_cap_is_shared_and_shown_and_the_command_resumes(out, server):
+    words = "table-refineevo-20", *scripted(server, "compatible:a,compatible:b")
+    prices = "llm.input_price=0", "llm.output_price=100"  # a call reserves $0.41, and costs about $0.02
+    with pytest.raises(SystemExit, match=r"budget\.total_usd=0\.5"):
+        make(out, *words, *prices, "budget.total_usd=0.5")
+    summaries = [json.loads(path.read_text()) for path in out.glob("tsp_construct/*/[ab]-*/*/summary.json")]
+    assert 0 < sum(each["usd"] for each in summaries) <= 0.5 - 0.3
+    text = (out / "tables/table-refineevo-20.md").read_text()
+    assert "unfinished 1 of 1" in text and "Not finished, so left out" in text
+
+    make(out, *words, *prices)
+    asked = [json.dumps(each) for each in server.requests]
+    assert len(set(asked)) == len(asked)
+    (run,) = out.glob("tsp_construct/refineevo/b-*/seed_0")
+    generations = journal(run, "SELECT best, mean FROM generations ORDER BY generation")
+    row = ours(out, "table-refineevo-20")[1]
+    assert (row["Backbone"], float(row["Mean tour: First ↓"])) == ("b", generations[0]["mean"])
+    gain = 100 * (1 - generations[-1]["mean"] / generations[0]["mean"])
+    assert float(row["Mean tour: Gain % ↑"]) == pytest.approx(gain)
+
+    (run / "best.py").write_text("def select_next_node(*_): ...")
+    with pytest.raises(SystemExit, match="was changed after it was frozen"):
+        make(out, *words)
+
+
+def test_operator_histories_are_the_journals(out, server, tmp_path):
+    make(out, "table-refineevo-1[34]", "figure-refineevo-5", *scripted(server), "budget.candidates=30")
+    (run,) = [
+        path.parent
+        for path in out.glob("tsp_construct/refineevo/scripted-*/seed_0/config.yaml")
+        if "selection: planner" in (text := path.read_text()) and "  candidates: 30" in text
+    ]
+    notes = [json.loads(each["notes"]) for each in journal(run, "SELECT notes FROM generations")]
+    rewrites = [each for own in notes for each in own.get("refinements", [])]
+    assert rewrites
+    last = notes[0]["descriptions"] | {each["operator"]: each["description"] for each in rewrites}
+    assert {row["Operator"]: row["Last instruction"] for row in ours(out, "table-refineevo-13")} == last
+    assert len(ours(out, "table-refineevo-14")) == 5 + len(rewrites)
+    assert (out / "tables/figure-refineevo-5.png").exists()
+    assert not compile_all(tmp_path, [path.read_text() for path in out.glob("tables/table-refineevo-*.tex")])
+
+
+def test_a_run_waits_for_the_lessons_of_its_source(tmp_path, server, monkeypatch):
+    experiment = making.Experiment(
+        **vars(definition.load("table-refineevo-7"))
+        | {"columns": {"KP": {"task": "kp_construct"}}, "published": None}
+    )
+    monkeypatch.setattr(definition, "select", lambda _: [experiment])
+    make(tmp_path, *scripted(server), "budget.candidates=10")  # two batches, and the last prunes nothing
+    configs = [yaml.safe_load(path.read_text()) for path in tmp_path.glob("kp_construct/*/*/*/config.yaml")]
+    pools = {Path(each["method"]["pool"]) for each in configs if each["method"]["frozen"]}
+    assert {pool.parts[-4] for pool in pools} == {"tsp_construct", "kp_construct", "binpack_weibull"}
+    assert all(json.loads((pool / "experience.json").read_text())["lessons"] for pool in pools)
+    assert all(float(row["KP"]) > 30 for row in ours(tmp_path, "table-refineevo-7"))
+
+
+def test_a_dry_run_states_the_cost_and_needs_no_key(tmp_path, capsys, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    make(tmp_path, "--dry-run", "--llm=gpt-4o", "--seeds=3", "table-cvar-2", "table-cvar-7")
+    assert re.search(r"gpt-4o: 18 to run, about 144 calls, .* \$\d", capsys.readouterr().out)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["table-cvar-13"], "no table or figure `table-cvar-13`"),
+        (["table-refineevo-6"], "Without a language model, table-refineevo-6"),
+        (["table-cvar-2", "--llm=gpt4"], "no llm `gpt4`"),
+        (["table-cvar-2", "--budget=huge"], "no budget `huge`"),
+        (["table-cvar-2", "--seeds=0"], "Bad value for SEEDS"),
+        (["table-cvar-2", "method=mean"], "cannot take `method`"),
+        (["table-cvar-2", "method.rounds=2"], r"No run here has the setting `method\.rounds`"),
+        (["table-cvar-2", "method.tau=-1"], r"Bad value for method\.tau"),
+        (["table-refineevo-20", "--llm=mutator,gpt-4o"], "needs a key"),
+    ],
+)
+def test_a_mistake_stops_everything_before_it_starts(tmp_path, monkeypatch, words, message):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with pytest.raises(SystemExit, match=message):
+        make(tmp_path, *words)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wide_and_long_table_is_cut_to_fit_and_loses_no_cell(tmp_path):
+    columns = [Column(f"n={x}", f"Task {x // 3}", "lower", 3) for x in range(15)]
+    lines = [Line(f"Method {y}", [Spread(100.0 + y, x / 10) for x in range(15)]) for y in range(6)]
+    table = Table(title="Wide", columns=columns, sections=[Section(lines, "Block")] * 9, notes=["A note."])
+    parts = pieces(table)
+    assert sum(len(part.lines) * len(part.columns) for part in parts) == 9 * 6 * 15
+    assert [bool(part.notes) for part in parts] == [False] * (len(parts) - 1) + [True]
+    assert compile_all(tmp_path, [as_latex(table)])
+    assert not compile_all(tmp_path, map(as_latex, parts))
+
+
+@pytest.mark.full
+def test_every_table_and_plot_is_made_and_compiles(shared, server, tmp_path):
+    where = f"--out={tmp_path}", f"--data-dir={shared / 'benchmarks'}"
+    subprocess.run(
+        [sys.executable, "-m", "hardcase.cli.tables", *SHORT, *where, *scripted(server)], check=True
+    )
+    for name in definition.names():
+        assert (tmp_path / "tables" / f"{name}.{'tex' if name.startswith('table') else 'pdf'}").exists()
+    assert not compile_all(tmp_path, [path.read_text() for path in tmp_path.glob("tables/*.tex")])
+
+
+@pytest.mark.full
+def test_ten_seeds_give_p_values_with_holms_correction(tmp_path):
+    make(tmp_path, "--seeds=10", "table-cvar-12")
+    rows = [row for row in ours(tmp_path, "table-cvar-12") if row["Comparison: p"] != "n/a"]
+    pairs = sorted([float(row[f"Comparison: {x}"].lstrip("<")) for x in ("p", "Holm p")] for row in rows)
+    assert len(pairs) > 1
+    assert pairs[0][1] == pytest.approx(min(1, len(pairs) * pairs[0][0]), abs=0.01)
