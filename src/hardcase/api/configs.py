@@ -1,6 +1,6 @@
 """The files in `conf/`, the resolvers that they use, and their composition without Hydra."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -76,6 +76,11 @@ def compose(command: str, overrides: Mapping[str, object]) -> dict[str, Any]:
         except OmegaConfBaseException:
             raise HardcaseError(f"There is no setting `{key}`, or it cannot be {value!r}.") from None
     return resolve(composed)
+
+
+def named_in(group: str, keys: Iterable[str]) -> set[str]:
+    """The group's settings among some overridden keys."""
+    return {key.split(".")[1] for key in keys if key.lstrip("+").startswith(f"{group}.")}
 
 
 def _option(group: str, name: object) -> tuple[dict[str, Any], dict[str, Any]]:

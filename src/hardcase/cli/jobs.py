@@ -41,8 +41,8 @@ def call(command: str, step: str, config: DictConfig, overrides: Sequence[str]) 
     function = getattr(importlib.import_module(f"hardcase.cli.{command}"), step)
     if command == "discover":
         return function(configs.resolve(config))
-    keys = (override.lstrip("+").partition("=")[0] for override in overrides)
-    return function(configs.resolve(config), {key.split(".")[1] for key in keys if key.startswith("task.")})
+    keys = (override.partition("=")[0] for override in overrides)
+    return function(configs.resolve(config), configs.named_in("task", keys))
 
 
 @contextlib.contextmanager

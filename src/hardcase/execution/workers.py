@@ -87,7 +87,7 @@ class _Worker:
                 ],
                 stdin=theirs.fileno(),
                 pass_fds=[lifeline],
-                start_new_session=True,  # Ctrl-C is for the coordinator to handle
+                process_group=0,  # Ctrl-C is for the coordinator to handle
                 env={**os.environ, **SINGLE_THREADED, "PYTHONPATH": os.pathsep.join(sys.path)},
             )
         os.close(lifeline)

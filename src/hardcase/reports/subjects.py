@@ -3,9 +3,9 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardcase.errors import HardcaseError
 from hardcase.execution.program import read_source
@@ -13,6 +13,7 @@ from hardcase.reports.history import History
 from hardcase.search import stored
 from hardcase.search.budget import Budget
 from hardcase.search.plan import TimeLimits
+from hardcase.seeds import digest
 from hardcase.tasks.task import Task
 
 log = logging.getLogger("hardcase")
@@ -23,6 +24,16 @@ NO_MODEL = "no language model"
 _NOT_DIFFERENCES = ("_target_", "name", "concurrency", "api_key_env", "timeout", "patience", "price")
 
 
+class OwnData(NamedTuple):
+    """The user's files that a run was given, and the contents of the instances that it trained on."""
+
+    path: Path
+    trained_on: frozenset[str]
+
+    def __str__(self) -> str:
+        return f"{self.path.name} {digest(sorted(self.trained_on))[:6]}"
+
+
 @dataclass(frozen=True)
 class Bench:
     """A task with the test sets and time limits that its programs are replayed under."""
@@ -30,6 +41,7 @@ class Bench:
     task: Task[Any]
     budget: Budget
     time_limits: TimeLimits
+    own_data: OwnData | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,9 +96,8 @@ def earlier(subject: Subject, **limits: float) -> Subject | None:
 
 def from_files(bench: Bench, program: Path) -> list[Subject]:
     """`program` is a file, a folder of them, or the name of one of the task's classical heuristics."""
-    named = [path for path in bench.task.controls if path.stem == str(program)]
-    if named and not program.exists():
-        return [_control(bench, named[0])]
+    if str(program) in bench.task.classical and not program.exists():
+        return [_control(bench, str(program))]
     files = sorted(program.glob("[!._]*.py")) if program.is_dir() else [program]
     if not files:
         raise HardcaseError(f"program={program} holds no .py file.")
@@ -112,8 +123,8 @@ def controls(subjects: Sequence[Subject]) -> list[Subject]:
     for own, bench in benches.items():
         rivals = [set(other) for other, each in benches.items() if each.task.name == bench.task.name]
         notes = [f"{name}={value}" for name, value in own if any((name, value) not in x for x in rivals)]
-        missing = [path for path in bench.task.controls if (own, path.name) not in present]
-        found += [_control(bench, path, notes) for path in missing]
+        missing = [name for name in bench.task.classical if (own, f"{name}.py") not in present]
+        found += [_control(bench, name, notes) for name in missing]
     return found
 
 
@@ -133,22 +144,25 @@ def display_names(subjects: Sequence[Subject]) -> dict[str, str]:
 
 
 def _test_settings(bench: Bench) -> tuple[tuple[str, object], ...]:
-    task = [(field.name, getattr(bench.task, field.name)) for field in fields(bench.task)]
+    task = [
+        (name, digest(value)[:6] if name == "source" else value) for name, value in bench.task.values.items()
+    ]
+    task += [("train", bench.own_data)] if bench.own_data else []
     sizes = [(name, getattr(bench.budget, name)) for name in ("test_share", "public_instances")]
     return tuple((name, value) for name, value in task + sizes if not name.startswith(("starter", "train_")))
 
 
-def _control(bench: Bench, path: Path, notes: Sequence[str] = ()) -> Subject:
-    title = path.stem + (f" ({', '.join(notes)})" if notes else "")
+def _control(bench: Bench, name: str, notes: Sequence[str] = ()) -> Subject:
+    title = name + (f" ({', '.join(notes)})" if notes else "")
     return Subject(
         bench=bench,
         variant=f"{bench.task.name}/{title}",
         title=title,
         method="handcrafted",
         backbone=NO_MODEL,
-        program=path.name,
-        source=read_source(path),
-        path=path,
+        program=f"{name}.py",
+        source=bench.task.classical[name],
+        path=next((path for path in bench.task.controls if path.stem == name), bench.task.controls[0]),
     )
 
 
@@ -215,8 +229,8 @@ def _differences(runs: Mapping[str, stored.StoredRun]) -> dict[str, list[str]]:
         looks = about["task"], about["label"] or about["method"], about["llm"], *shown[variant]
         lookalikes[looks].append((variant, about["hash"]))
     for alike in lookalikes.values():  # they differ in the contents of a starter, a prompt or a plug-in
-        for variant, digest in alike if len(alike) > 1 else []:
-            shown[variant].append(digest)
+        for variant, hash_ in alike if len(alike) > 1 else []:
+            shown[variant].append(hash_)
     return shown
 
 
@@ -235,6 +249,7 @@ def _settings(run: stored.StoredRun) -> dict[tuple[str, ...], str]:
     if run.summary["method"] != "handcrafted":
         settings |= {
             (task, "protocol"): config["protocol"]["name"],
+            (task, "train"): config.get("train") and Path(config["train"]).name,
             (task, "candidates"): config["budget"]["candidates"],
             (task, preset, "time_limit"): config["time_limit"] or config["protocol"]["time_limits"]["train"],
         }

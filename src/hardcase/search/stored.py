@@ -40,6 +40,10 @@ class StoredRun:
         return self._read(CONFIG, yaml.safe_load, "task")
 
     @property
+    def best(self) -> Path:
+        return self.folder / BEST
+
+    @property
     def finished(self) -> bool:
         return self.summary.get("status") == "finished"
 

@@ -77,6 +77,10 @@ class OwnTask(Task[Case]):
         return inspect.getdoc(self._module) or ""
 
     @property
+    def controls(self) -> tuple[Path, ...]:  # type: ignore[override]
+        return (self.file,)
+
+    @property
     def classical(self) -> dict[str, str]:
         return {"starter": _starter(self.source)}
 

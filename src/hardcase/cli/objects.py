@@ -1,2 +1,0 @@
-"""Moved."""
-from hardcase.api.objects import *  # noqa: F403
