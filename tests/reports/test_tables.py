@@ -111,20 +111,27 @@ def test_a_narrow_terminal_cuts_no_figure():
     assert all(figure.show(2) in text for figure in figures)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def latex_log(folder, tables, packages):
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex")
+    body = "\\clearpage\n".join(map(as_latex, tables))
+    document = rf"\documentclass{{article}}\usepackage{{{packages}}}\begin{{document}}{body}\end{{document}}"
+    (folder / "t.tex").write_text(document, encoding="ascii")
+    done = subprocess.run(["pdflatex", "-halt-on-error", "t.tex"], cwd=folder, input=b"", capture_output=True)
+    assert done.returncode == 0, done.stdout[-1500:]
+    return (folder / "t.log").read_bytes()
+
+
 def test_latex_compiles_with_any_name(tmp_path):
     codes = [*range(0x500), *range(0x1E00, 0x1F00), *range(0x2000, 0x2300)]
     sweep = ["".join(map(chr, codes[start : start + 64])) for start in range(0, len(codes), 64)]
-    body = "\\clearpage\n".join(as_latex(everywhere(text)) for text in [*HOSTILE, *sweep])
-    assert body.isascii()
-    (tmp_path / "t.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
-    )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, input=b"", capture_output=True
-    )
-    assert done.returncode == 0, done.stdout[-1500:]
-    assert b"Missing character" not in (tmp_path / "t.log").read_bytes()
+    assert b"Missing character" not in latex_log(tmp_path, map(everywhere, [*HOSTILE, *sweep]), "booktabs")
+
+
+def test_a_wide_table_shrinks_where_graphicx_is_loaded(tmp_path):
+    wide = [table_of(Line("long name " * 20, [1.0, 2.0]))]
+    assert b"Overfull" in latex_log(tmp_path, wide, "booktabs")
+    assert b"Overfull" not in latex_log(tmp_path, wide, "booktabs,graphicx")
 
 
 def test_a_plot_takes_names_as_text_and_repeats_to_the_byte():

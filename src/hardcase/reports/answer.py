@@ -107,13 +107,12 @@ class Answer:
     @property
     def headline(self) -> str:
         best, control = self.called(self.best), self.control and self.called(self.control)
+        soundness = "fails on some instances" if self.best.failures else "gives a valid answer every time"
         return {
             "better": f"Use {best}: it beats {control}.",
             "unsure": f"{best} leads {control}, but the gain is not proven.",
             "no better": f"Nothing beats {control}, so use that.",
-            "alone": f"{best} does best."
-            if len(self.contenders) > 1
-            else f"{best} has nothing to be compared with.",
+            "alone": f"{best} {'does best' if len(self.contenders) > 1 else soundness}.",
             "broken": "No program gave a valid answer.",
         }[self.verdict]
 

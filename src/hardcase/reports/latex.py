@@ -36,18 +36,24 @@ _ACCENTS = dict(
     )
 )
 
+# With graphicx, a table that is wider than the text shrinks to fit.
+_SHRINK = (
+    "\\providecommand{\\resizebox}[3]{#3}%\n"
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+)
+
 
 def as_latex(table: Table) -> str:
     alignment = "".join("l" if column.left else "r" for column in table.columns)
     lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(table.title)}}}"]
-    lines += [rf"\begin{{tabular}}{{l{alignment}}}", r"\toprule", *_groups(table)]
+    lines += [_SHRINK, rf"\begin{{tabular}}{{l{alignment}}}", r"\toprule", *_groups(table)]
     lines.append(_row(*map(escape, (table.stub, *(column.title for column in table.columns)))))
     for section in table.sections:
         lines.append(r"\midrule\midrule" if section.apart else r"\midrule")
         if section.title:
             lines.append(_row(_span(1 + len(table.columns), "l", rf"\textit{{{escape(section.title)}}}")))
         lines += [_row(escape(name), *map(_cell, cells)) for name, cells in table.shown(section)]
-    lines += [r"\bottomrule", r"\end{tabular}"]
+    lines += [r"\bottomrule", r"\end{tabular}}"]
     if table.notes:
         lines += [r"\par\smallskip\raggedright\footnotesize", *map(escape, table.notes)]
     return "\n".join([*lines, r"\end{table}", ""])
