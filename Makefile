@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: help setup demo tables test test-full lint format lock
+.PHONY: help setup demo tables test test-full bench lint format lock
 
 help: ## List the targets
 	@grep -hE '^[a-z%-]+:.*## ' $(MAKEFILE_LIST) | awk -F':.*## ' '{printf "  %-22s %s\n", $$1, $$2}'
@@ -48,6 +48,10 @@ test: lint ## Lint, types and tests
 
 test-full: lint ## The same, with every method on every task
 	$(BIN)/pytest -q -n 2 --dist worksteal -m 'not real_model'
+
+bench: setup ## Time every task, and the engine
+	$(BIN)/python -m scripts.bench_tasks
+	$(BIN)/python -m scripts.bench_engine
 
 format: setup ## Apply the formatter
 	$(BIN)/ruff check -q --fix .
