@@ -1,4 +1,4 @@
-title: Mean gap on TSPLIB
+title: Mean gap on TSPLIB, in %
 paper: refineevo
 layout: bars
 all:

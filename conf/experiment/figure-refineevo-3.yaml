@@ -1,4 +1,4 @@
-title: Gain over plain ACO by size
+title: Gain over plain ACO by size, in %
 paper: refineevo
 layout: lines
 all: {against: {control: 0}, show: gain}

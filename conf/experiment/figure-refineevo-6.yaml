@@ -1,4 +1,4 @@
-title: Gap on each TSPLIB instance
+title: Gap on each TSPLIB instance, in %
 paper: refineevo
 layout: bars
 stub: Instance

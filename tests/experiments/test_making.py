@@ -63,11 +63,11 @@ def ours(out, name):
 
 
 def compile_all(folder, texts):
-    """On a page that is 16.5 cm wide. Gives pdflatex's complaints about things that do not fit."""
+    """On a page that is 16.5 cm wide. Gives pdflatex's complaints of what does not fit."""
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
     body = "\\clearpage\n".join(texts)
-    preamble = r"\documentclass{article}\usepackage{booktabs}\textwidth=16.5cm\textheight=23cm"
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\textwidth=16.5cm\textheight=23cm"
     (folder / "all.tex").write_text(f"{preamble}\\begin{{document}}{body}\\end{{document}}")
     done = subprocess.run(
         ["pdflatex", "-interaction=nonstopmode", "all.tex"], cwd=folder, capture_output=True, text=True
@@ -226,11 +226,13 @@ def test_a_mistake_stops_everything_before_it_starts(tmp_path, monkeypatch, word
 def test_a_wide_and_long_table_is_cut_to_fit_and_loses_no_cell(tmp_path):
     columns = [Column(f"n={x}", f"Task {x // 3}", "lower", 3) for x in range(15)]
     lines = [Line(f"Method {y}", [Spread(100.0 + y, x / 10) for x in range(15)]) for y in range(6)]
-    table = Table(title="Wide", columns=columns, sections=[Section(lines, "Block")] * 9, notes=["A note."])
+    table = Table(
+        title="Wide", columns=columns, sections=[Section(lines, "Block")] * 9, notes=["Origin.", "More."]
+    )
     parts = pieces(table)
     assert sum(len(part.lines) * len(part.columns) for part in parts) == 9 * 6 * 15
-    assert [bool(part.notes) for part in parts] == [False] * (len(parts) - 1) + [True]
-    assert compile_all(tmp_path, [as_latex(table)])
+    assert [[span for _, span in part.groups] for part in parts[::3]] == [[3, 3], [3, 3], [3]]
+    assert [len(part.notes) for part in parts] == [1] * 8 + [2]
     assert not compile_all(tmp_path, map(as_latex, parts))
 
 

@@ -29,7 +29,7 @@ axes:
   tsp:
     TSP, ${figure}: {task: tsp_construct, sizes: [100, 200, 500]}
   packing:
-    Packing at capacity 100, ${figure}:
+    Packing C=100, ${figure}:
       {task: binpack_weibull, family: weibull_c100, figure: excess, each: streams}
   streams:
     5k: {scale: 5000}

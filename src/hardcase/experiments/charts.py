@@ -47,6 +47,12 @@ def chart_files(
                 _curves(axes, grid, xs[0], measured)
             else:
                 _values(axes, grid, cells, ys, xs)
+        for line in (line for axes in figure.axes for line in axes.lines):
+            line.set_zorder(2.1 if line.is_dashed() else 2)
+        if layout == "lines" and len({probe.spec.task for probe in grid.probes}) == 1:
+            for ys in _groups(grid.rows):
+                own = [axes for axes, panel in zip(figure.axes, panels, strict=True) if panel[0] == ys]
+                _level(own, rate=grid.cells[ys[0]][0].spec.figure == "failures")
         plots.legend(figure)
         if len(grid.seeds) > 1 and any(
             len(part.searches) > 1 and not part.best_run for x in grid.probes for part in x.parts
@@ -66,6 +72,15 @@ def _looks(grid: Grid, ys: Sequence[int]) -> list[tuple[str, Any]]:
 
 def _groups(entries: Sequence[Entry]) -> list[list[int]]:
     return [list(run) for _, run in groupby(range(len(entries)), lambda index: entries[index].group)]
+
+
+def _level(panels: Sequence[Axes], rate: bool) -> None:
+    """Gives panels of one figure the same scale. A rate's starts at 0."""
+    low, high = min(each.get_ylim()[0] for each in panels), max(each.get_ylim()[1] for each in panels)
+    for axes in panels:
+        axes.set_ylim((-0.03 * max(1, high), max(1, high)) if rate else (low, high))
+    for axes in panels[1:]:
+        axes.set_ylabel("")
 
 
 def _caption(figure: Figure, title: str, notes: Sequence[str]) -> None:
@@ -113,7 +128,7 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
             places, means, errors, fmt="none", ecolor=INK if layout == "bars" else shade, linewidth=0.9
         )
     labels = [grid.rows[y].name for y in ys] if alone else [grid.columns[x].name for x in xs]
-    slanted = sum(map(len, labels)) > (90 if len(_groups(grid.columns)) == 1 else 26)
+    slanted = len(labels) * max(map(len, labels)) > (90 if len(_groups(grid.columns)) == 1 else 26)
     axes.set_xticks(range(len(labels)), labels, **({"rotation": 35, "ha": "right"} if slanted else {}))  # type: ignore[arg-type]
     axes.set_xlim(-0.6, len(labels) - 0.4)
     probe, column = grid.cells[ys[0]][xs[0]], grid.columns[xs[0]]
@@ -156,6 +171,7 @@ def _curves(axes: Axes, grid: Grid, x: int, measured: Measurements) -> None:
     if len(missing) == len(grid.rows):
         axes.set(xticks=[], yticks=[])
     else:
+        axes.set_xlim(0, 1.03 * axes.get_xlim()[1])
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=kind != "cost", steps=[1, 2, 5, 10]))
     _mention(axes, missing)
 

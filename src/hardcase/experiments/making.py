@@ -118,7 +118,7 @@ def _files(grid: Grid, measured: Measurements, shown: bool) -> dict[str, str | b
         *notes.omissions(grid, measured),
     ]
     files: dict[str, str | bytes] = {}
-    tables = {f"{experiment.name}-published": published_table(experiment)}
+    tables = {f"{experiment.name}-published": published_table(grid)}
     cells = []
     if experiment.layout in ("operators", "rewrites"):
         tables[experiment.name] = operator_table(grid, said)

@@ -77,7 +77,9 @@ def _trimmed(grid: Grid) -> list[str]:
     groups = defaultdict(list)
     for column in (each for each in grid.trimmed if "scale" in each.keys):
         groups[untitled(column.group)].append(untitled(column.name))
-    listed = "; ".join(f"{group} {', '.join(names)}".strip() for group, names in groups.items())
+    listed = "; ".join(
+        f"{group} ({', '.join(names)})" if group else ", ".join(names) for group, names in groups.items()
+    )
     budget = f"The {grid.request.budget} budget"
     notes = [f"{budget} leaves out the largest tests: {listed}."] * bool(listed)
     kept = {x.bench.budget.public_instances for each in grid.probes if each.spec.suite for x in each.parts}

@@ -6,21 +6,21 @@ from itertools import groupby, zip_longest
 
 from hardcase.reports.table import Line, Section, Table
 
-_WIDTH, _GUTTER = 104, 3
-"""In characters of a small font, on 16.5 cm."""
+_WIDTH, _GUTTER = 124, 3
+"""In characters. About 100 fit 16.5 cm, and graphicx shrinks the table by the rest."""
 _HEIGHT = 36
 """In lines, with room for the notes."""
-_TEXT_WIDTH = 40
+_TEXT_WIDTH = 38
 
 
 def pieces(table: Table) -> list[Table]:
-    """The notes come after the last one."""
+    """The last has all the notes. Others with figures of ours have the first, which names their origin."""
     found = [piece for part in _across(_wrapped(table)) for piece in _down(part)]
     return [
         replace(
             piece,
             title=table.title + (f", part {number} of {len(found)}" if len(found) > 1 else ""),
-            notes=table.notes if number == len(found) else (),
+            notes=table.notes if number == len(found) else table.notes[: not piece.sections[0].apart],
         )
         for number, piece in enumerate(found, 1)
     ]

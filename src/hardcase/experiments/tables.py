@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from hardcase.experiments.definition import Entry, Experiment
+from hardcase.experiments.definition import Entry, Published
 from hardcase.experiments.grid import Grid, Probe, untitled
 from hardcase.reports.statistics import Spread
 from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
@@ -40,8 +40,9 @@ def grid_table(grid: Grid, cells: Sequence[Sequence[Cell]], notes: Sequence[str]
     return _with_published(table, grid)
 
 
-def published_table(experiment: Experiment) -> Table | None:
+def published_table(grid: Grid) -> Table | None:
     """For published figures whose columns are not ours."""
+    experiment = grid.experiment
     if not (published := experiment.published) or not published.columns:
         return None
     lines = [Line(name, _printed(cells)) for name, cells in published.rows.items()]
@@ -50,7 +51,7 @@ def published_table(experiment: Experiment) -> Table | None:
         stub=experiment.stub,
         columns=[Column(title) for title in published.columns],
         sections=[Section(lines, apart=True)],
-        notes=[experiment.paper.published, *published.notes],
+        notes=_cautions(grid, published),
     )
 
 
@@ -104,8 +105,15 @@ def _with_published(table: Table, grid: Grid) -> Table:
         table,
         columns=columns,
         sections=[*sections, Section(lines, title, apart=True)],
-        notes=[*table.notes, experiment.paper.published, *published.notes],
+        notes=[*table.notes, *_cautions(grid, published)],
     )
+
+
+def _cautions(grid: Grid, published: Published) -> list[str]:
+    small = [
+        f"Ours are from the {grid.request.budget} budget, with shorter searches and fewer test instances."
+    ]
+    return [grid.experiment.paper.published, *small * (grid.request.budget != "paper"), *published.notes]
 
 
 def _printed(cells: str) -> list[str]:
