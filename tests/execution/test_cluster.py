@@ -156,6 +156,22 @@ def test_another_release_on_the_cluster_is_refused(cluster, tmp_path):
     assert not (tmp_path / "outputs").exists()
 
 
+def hide_hardcase(hidden):
+    """Runs on a Dask worker, whose import path is then empty."""
+    vars(sys).setdefault("whole_path", sys.path)
+    sys.path = [] if hidden else sys.whole_path
+
+
+def test_a_cluster_without_hardcase_is_refused(cluster):
+    with distributed.Client(cluster, set_as_default=False) as client:
+        client.run(hide_hardcase, True)
+        try:
+            with pytest.raises(HardcaseError, match="cannot load Hardcase"), executor(*on(cluster)):
+                pass
+        finally:
+            client.run(hide_hardcase, False)
+
+
 def test_no_scheduler_no_worker_and_no_dask_are_told(monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import dataclasses
 import importlib.util
 import typing
 from collections.abc import Coroutine, Mapping
@@ -25,7 +26,7 @@ T = TypeVar("T")
 
 @settings
 class ExecutorSettings:
-    name: Literal["local", "dask"]
+    name: Literal["local", "dask"] = "local"
     address: str = ""
     patience: Positive = 60
 
@@ -36,7 +37,7 @@ class CommonOptions:
     time_limit: Positive | None
     data_dir: Path | None
     sandbox: Literal["kernel", "portable"]
-    executor: ExecutorSettings
+    executor: ExecutorSettings = dataclasses.field(default_factory=ExecutorSettings)
 
     def start_workers(self, trusted: bool) -> contextlib.AbstractContextManager[Executor]:
         """`trusted` programs are our own: the classical ones, and the mutator's variations."""

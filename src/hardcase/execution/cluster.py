@@ -34,7 +34,6 @@ class Cluster:
         self._address, self._patience = address, patience
         self._terms = node.Terms(f"hardcase-lease-{uuid.uuid4().hex}", node.versions(), policy)
         self._threads = self._busy = 0
-        self._last_manned = time.monotonic()
 
     @property
     def size(self) -> int:
@@ -79,12 +78,13 @@ class Cluster:
 
     def _check(self) -> None:
         """Before anything is paid for. A worker that joins later is checked with its first job."""
+        since = time.monotonic()
         if not self._client.nthreads():
             log.warning(f"Waiting up to {self._patience:g} s for a Dask worker.")
         while not (threads := self._client.nthreads()):
-            self._be_patient()
+            self._be_patient(since)
             time.sleep(0.1)
-        self._threads, self._last_manned = sum(threads.values()), time.monotonic()
+        self._threads = sum(threads.values())
         # Asked through the standard library, since another version may not understand `node`.
         ours = importlib.metadata.version("hardcase")
         found = self._client.run(importlib.metadata.version, "hardcase")
@@ -97,8 +97,8 @@ class Cluster:
                 )
         self._client.run(node.accept, self._terms)
 
-    def _be_patient(self) -> None:
-        if time.monotonic() - self._last_manned > self._patience:
+    def _be_patient(self, since: float) -> None:
+        if time.monotonic() - since > self._patience:
             raise HardcaseError(
                 f"The cluster at {self._address} had no worker for {self._patience:g} s (executor.patience). "
                 f"Start one with `dask worker {self._address}`, and {_GO_ON}."
@@ -108,9 +108,9 @@ class Cluster:
 
     async def _watch(self) -> None:
         """Follows the cluster's size. Without the scheduler, the jobs themselves fail."""
-        with contextlib.suppress(OSError):
-            while True:
-                await asyncio.sleep(_COUNT_SECONDS)
+        while True:
+            await asyncio.sleep(_COUNT_SECONDS)
+            with contextlib.suppress(OSError):
                 self._threads = sum((await self._client.nthreads()).values())
 
     async def _ask(self, job: bytes) -> bytes:
@@ -118,15 +118,14 @@ class Cluster:
             if self._lease.cancelled():
                 raise ConnectionError
             future = self._client.submit(node.relay, self._terms, job, key=f"hardcase-{uuid.uuid4().hex}")
-            answer = asyncio.ensure_future(self._result(future))
+            answer, since = asyncio.ensure_future(self._result(future)), time.monotonic()
             try:
                 while not (await asyncio.wait([answer], timeout=_COUNT_SECONDS))[0]:
                     if self._threads:
-                        self._last_manned = time.monotonic()
-                    self._be_patient()
+                        since = time.monotonic()
+                    self._be_patient(since)
                 if (result := answer.result()) is None:
                     raise ConnectionError
-                self._last_manned = time.monotonic()
                 return result
             finally:
                 answer.cancel()
