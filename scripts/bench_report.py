@@ -87,13 +87,10 @@ def measure(title: str, folder: Path, *arguments: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--keep", type=Path, help="a folder for the runs and the report, used again next time"
-    )
+    parser.add_argument("--keep", type=Path, help="a new folder, in which the runs and the report stay")
     with tempfile.TemporaryDirectory() as scratch:
         folder = parser.parse_args().keep or Path(scratch)
-        if not (folder / "outputs/report").exists():
-            asyncio.run(prepare(folder / "outputs"))
+        asyncio.run(prepare(folder / "outputs"))
         measure("90 runs", folder, "split=[heldout,transfer]")
         print(f"index.html: {(folder / 'outputs/report/index.html').stat().st_size / 1e6:.1f} MB")
         shops = [[[random.randrange(1, 100) for _ in range(5)] for _ in range(20)] for _ in range(10)]
