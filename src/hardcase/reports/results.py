@@ -10,7 +10,6 @@ from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
 
 UNITS = "Losses are in % of the reference, and lower is better."
 DEVIATION = "± is the standard deviation over seeds."
-NO_FAILURES = "Nothing failed."
 INTERVAL = f"{CONFIDENCE:.0%} interval"
 
 _TAIL_LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -87,14 +86,14 @@ def overview(sheet: Sheet) -> Table:
         return [
             len(row.replays) if row.subject.searched else None,
             *(*map(row.loss, sheet.statistics), row.maximum),
-            row.failure_rate(100).mean if failed else None,
+            row.failure_rate(100),
             100 * row.capped_share if capped else None,
             row.or_failures(row.objective) if one_scale else None,
             row.or_failures(row.gap_to_best_known) if known else None,
         ]
 
     notes = [UNITS, *deviation_note(sheet)]
-    notes.append(f"A failure's loss is {task.failure_loss:g}." if failed else NO_FAILURES)
+    notes += [f"A failure's loss is {task.failure_loss:g}."] * failed
     notes += [f"Losses are capped at {task.loss_cap or task.failure_loss:g}."] * capped
     notes += ["To best is the mean gap to the best-known value."] * known
     return by_row(sheet, f"losses on {sheet.size:,} instance{'s' * (sheet.size != 1)}", columns, cells, notes)

@@ -6,7 +6,6 @@ from rich.text import Text
 
 from hardcase.reports.console import console, say
 from hardcase.reports.report import Report
-from hardcase.reports.results import NO_FAILURES
 from hardcase.reports.table import plain
 from hardcase.reports.terminal import show_table
 
@@ -17,7 +16,7 @@ def show(report: Report) -> None:
         for sheet, tables in chapter.tables.items():
             for table in (tables[name] for name in chapter.main_tables(sheet)):
                 show_table(replace(table, notes=[" ".join(sheet.provenance)]))
-                notes |= dict.fromkeys(x for x in table.notes if x not in [*sheet.provenance, NO_FAILURES])
+                notes |= dict.fromkeys(x for x in table.notes if x not in sheet.provenance)
             for line in tables["failures"].lines if "failures" in tables else []:
                 cause, count, _, example = line.cells
                 console.print(Text(plain(f"{line.name}: {count} x {cause}, as in: {example}"), "yellow"))
