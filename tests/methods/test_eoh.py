@@ -1,9 +1,9 @@
 import pytest
 
 from tests.support.engine import make_plan
-from tests.support.numbered_story import CRASH, shown, tell
+from tests.support.story import CRASH, NO_STARTER, Story, shown
 
-EOH = "method=eoh", "method.initial=4", "method.population=2"
+EOH = "method=eoh", "budget=paper", NO_STARTER, "method.initial=4", "method.population=2"
 
 
 def test_each_operator_breeds_from_those_who_survived_the_one_before(tmp_path):
@@ -15,7 +15,7 @@ def test_each_operator_breeds_from_those_who_survived_the_one_before(tmp_path):
         *(4, 4.5),  # m2: 10 ties with 9, and 11 replaces 8
         1,  # the next generation is cut to one e1
     ]
-    story = tell(tmp_path, losses, *EOH)
+    story = Story(tmp_path, losses, *EOH)
     assert story.operators == [*["i1"] * 4, "e1", "e1", "e2", "e2", "m1", "m1", "m2", "m2", "e1"]
     assert story.populations == [[1, 0], [9, 11], [12, 9]]
     assert [len(parents) for parents in story.parents] == [0, 0, 0, 0, 2, 2, 2, 2, 1, 1, 1, 1, 2]
@@ -35,13 +35,13 @@ def test_each_operator_breeds_from_those_who_survived_the_one_before(tmp_path):
 
 def test_m3_shows_code_alone_and_parents_counts_only_for_crossovers(tmp_path):
     settings = "method.operators=[m3,e2]", "method.offspring=1", "method.parents=5"
-    story = tell(tmp_path, [4, 3, 2, 1, 5, 6], *EOH, *settings)
+    story = Story(tmp_path, [4, 3, 2, 1, 5, 6], *EOH, *settings)
     assert [len(shown(story.prompt(slot))) for slot in (4, 5)] == [1, 5]
     assert ("Idea number" in story.prompt(4), story.of(4)["intent"]) == (False, "simplify")
 
 
 def test_an_empty_population_is_sampled_again(tmp_path):
-    story = tell(tmp_path, [*[CRASH] * 5, 3, 2], *EOH)
+    story = Story(tmp_path, [*[CRASH] * 5, 3, 2], *EOH)
     assert (story.operators[4:], story.parents[6]) == (["i1", "i1", "e2"], [5, 5])
 
 

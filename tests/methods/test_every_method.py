@@ -10,7 +10,7 @@ import pytest
 from tests.support.engine import choices, compose, discover, journal, make_task, result, served_by
 from tests.support.model_server import ModelServer
 from tests.support.scripted_model import ASKS_FOR_CODE, ScriptedModel, prompt_of
-from tests.support.slot_story import TOLD_LOSS, with_starter
+from tests.support.story import TOLD_LOSS, with_starter
 
 METHODS = {name: compose(f"method={name}")["method"] for name in choices("method")}
 SEARCHES = [name for name in METHODS if name != "handcrafted"]

@@ -13,14 +13,15 @@ from hardcase.methods import funsearch
 from hardcase.methods.continuation import complete, listing
 from hardcase.search.candidate import Candidate
 from tests.support.engine import journal, make_plan, make_task
-from tests.support.slot_story import CRASH, Story, losses_in
+from tests.support.model_server import Response
+from tests.support.story import CRASH, NO_STARTER, Story, losses_in
 
 SMALL = "method=funsearch", "method.samplers=1", "method.samples=2", "method.resets=0"
 
 
 def test_one_island(tmp_path):
     story = Story(tmp_path, [12, CRASH, 5, 5, 9, 4], *SMALL, "method.islands=1")
-    assert story.calls == {"sampler": 6}
+    assert story.roles == {"sampler": 6}
     # One cluster gives one version. At a temperature of 0.1, the best cluster then gives both.
     assert [losses_in(story.prompt(slot)) for slot in (1, 3, 5)] == [[10], [10, 10], [5, 5]]
     assert story.prompt(3) == story.prompt(4)
@@ -50,7 +51,7 @@ def test_resets_are_spread_over_the_budget(tmp_path, resets, after):
 
 
 def test_an_empty_island_asks_for_a_first_version(tmp_path):
-    story = Story(tmp_path, [CRASH, CRASH, 5, 6, 7], *SMALL, "method.islands=1", starter=False)
+    story = Story(tmp_path, [CRASH, CRASH, 5, 6, 7], *SMALL, "method.islands=1", NO_STARTER)
     assert [losses_in(story.prompt(slot)) for slot in (0, 2, 4)] == [[], [], [5, 5]]
     assert 'def loss_v0(hard: bool) -> float:\n    """Name your loss."""' in story.prompt(2)
 
@@ -58,7 +59,7 @@ def test_an_empty_island_asks_for_a_first_version(tmp_path):
 def test_a_continuation_gets_its_helpers_but_not_the_earlier_versions(tmp_path):
     first = "def half(x):\n    return x / 2\n\ndef loss_v1(hard):\n    return half(8)"
     replies = [first, "    return half(6)", "def loss_v2(hard):\n    return loss_v1(hard) - 1"]
-    story = Story(tmp_path, replies, *SMALL, "method.islands=1", "method.samples=1")
+    story = Story(tmp_path, [*map(Response, replies)], *SMALL, "method.islands=1", "method.samples=1")
     assert [row["fitness"] for row in story.candidates[:3]] == [110, 104, 103]
     assert story.summary["failures"] == {"error": 1}
     frozen = {}

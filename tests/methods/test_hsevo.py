@@ -8,7 +8,7 @@ import pytest
 from hardcase.methods import hsevo
 from tests.support.engine import make_plan
 from tests.support.scripted_model import prompt_of
-from tests.support.slot_story import CRASH, Story, losses_in
+from tests.support.story import CRASH, Story, losses_in
 
 SMALL = (
     "method=hsevo",
@@ -48,7 +48,7 @@ def test_two_rounds(tmp_path):
     round_ = ["crossover", "crossover", "mutation", *["harmony"] * 4]
     assert story.operators == ["starter", "sample", "sample", *round_, *round_]
     advisers = "flash_reflector", "comprehensive_reflector", "parameter_extractor"
-    assert story.calls == {"generator": 8, **dict.fromkeys(advisers, 2)}
+    assert story.roles == {"generator": 8, **dict.fromkeys(advisers, 2)}
 
     # Both pairs are 8 and 9. The flash reflection lists each once, and a crossover has the better first.
     assert losses_in(story.asked("flash_reflector")[0]) == losses_in(story.prompt(3)) == [8, 9]
@@ -70,7 +70,7 @@ def test_an_experience_is_good_if_its_round_gave_a_new_elitist(tmp_path):
     rounds = [5, CRASH, 7, *(6, CRASH, CRASH), *(4, 9, 9), 9]
     story = Story(tmp_path, [9, 8, *rounds], *SMALL, "method.harmony_attempts=0", advise=adviser())
     assert "harmony" not in story.operators
-    assert "parameter_extractor" not in story.calls
+    assert "parameter_extractor" not in story.roles
     last = story.asked("comprehensive_reflector")[-1]
     assert "led to a better program\n- E8\n- E5\n\n## Earlier experiences that did not\n- E5\n" in last
 
@@ -93,7 +93,7 @@ def test_a_failed_memory_counts_and_the_next_best_member_is_tried(tmp_path):
 
 def test_attempts_end_and_no_program_is_tried_twice(tmp_path):
     # Numbers this large are not constants, so these programs have nothing to tune.
-    rounds = [5e6, 6e6, 7e6, *(5e6, 6e6, 7e6), 8]
+    rounds = [5e6, 6e6, 7e6, (3, 5e6), (4, 6e6), (5, 7e6), 8]
     story = Story(
         tmp_path, [9, 8, *rounds], *SMALL, "method.harmony_attempts=2", advise=adviser(lambda _: "")
     )
@@ -146,7 +146,7 @@ def test_flash_reflections_as_models_write_them(words):
 @pytest.mark.parametrize("words", ["No idea.", "Analysis: a", "Analysis:\nExperience: b"])
 def test_an_unusable_flash_reflection_skips_the_comprehensive_one(tmp_path, words):
     story = Story(tmp_path, [9, 8, 5, 6, 7], *SMALL, advise=lambda prompt: words)
-    assert story.calls == {"generator": 5, "flash_reflector": 1}
+    assert story.roles == {"generator": 5, "flash_reflector": 1}
     assert story.summary["unusable_replies"] == {"flash_reflector": 1}
     assert not re.search("None|Guidance|analysis", story.prompt(3) + story.prompt(5))
 

@@ -1,4 +1,3 @@
-import json
 import math
 from collections import Counter
 
@@ -6,9 +5,9 @@ import pytest
 
 from hardcase.methods.mcts_tree import Tree
 from hardcase.search.candidate import Candidate
-from tests.support.numbered_story import CRASH, shown, tell
+from tests.support.story import CRASH, NO_STARTER, Story, shown
 
-MCTS = "method=mcts_ahd", "method.initial=2", "method.population=2"
+MCTS = "method=mcts_ahd", "budget=paper", NO_STARTER, "method.initial=2", "method.population=2"
 
 LOSSES = [
     *(10, 10, 20),  # i1, and e1 twice, because 1 ties with 0
@@ -24,11 +23,11 @@ def describe(prompt):
 
 
 def paths(story):
-    return [json.loads(row["notes"])["path"] for row in story.generations[1:]]
+    return [notes["path"] for notes in story.notes[1:]]
 
 
 def test_three_descents(tmp_path):
-    story = tell(tmp_path, LOSSES, *MCTS, advise=describe)
+    story = Story(tmp_path, LOSSES, *MCTS, advise=describe)
     expansion = ["e2", "m1", "m1", "m2", "m2"]
     assert story.operators == ["i1", "e1", "e1", *expansion, *expansion, "s1", "e1", "e2"]
     assert paths(story) == [[0], [0, 4], [0, 4, 10]]
@@ -52,7 +51,7 @@ def test_three_descents(tmp_path):
 
 @pytest.mark.parametrize(("settings", "asked"), [((), True), (("method.describe=false",), False)])
 def test_without_a_description_the_idea_is_shown(settings, asked, tmp_path):
-    story = tell(tmp_path, LOSSES, *MCTS, *settings)
+    story = Story(tmp_path, LOSSES, *MCTS, *settings)
     assert paths(story) == [[0], [0, 4], [0, 4, 10]]
     assert "Idea number 4." in story.prompt(9)
     assert bool(story.asked("describer")) == asked
@@ -60,7 +59,7 @@ def test_without_a_description_the_idea_is_shown(settings, asked, tmp_path):
 
 
 def test_an_endless_description_is_clipped(tmp_path):
-    story = tell(tmp_path, LOSSES[:4], *MCTS, advise=lambda prompt: "word " * 20_000)
+    story = Story(tmp_path, LOSSES[:4], *MCTS, advise=lambda prompt: "word " * 20_000)
     assert 200 < story.prompt(3).count("word") < 260
 
 
@@ -73,26 +72,26 @@ def test_errors_and_copies_are_tried_again_and_time_outs_are_not(tmp_path):
         CRASH,  # e2 for the third and last time
         8,
     ]
-    story = tell(tmp_path, losses, *MCTS, "method.mutations=1", "time_limit=0.1")
+    story = Story(tmp_path, losses, *MCTS, "method.mutations=1", "time_limit=0.1")
     assert story.operators[2:] == ["e2", "m1", "m2", "e2", "m1", "e2", "e2"]
     assert (story.candidates[4]["status"], paths(story)) == ("timeout", [[0], [0, 6]])
 
 
 def test_the_descent_stops_at_the_greatest_depth(tmp_path):
-    story = tell(tmp_path, LOSSES, *MCTS, "method.depth=1")
+    story = Story(tmp_path, LOSSES, *MCTS, "method.depth=1")
     assert paths(story) == [[0], [0], [0]]
 
 
 def test_a_node_below_the_root_is_widened_by_e2_and_the_descent_passes_the_new_child(tmp_path):
     losses = [10, 20, 11, 9, 12, 21, 1, 8]
-    story = tell(tmp_path, losses, *MCTS, "method.mutations=1", "method.widening=1")
+    story = Story(tmp_path, losses, *MCTS, "method.mutations=1", "method.widening=1")
     # With alpha = 1 the root is widened (5), and so is node 0 (6), before node 3 is expanded (7).
     assert story.operators[5:] == ["e1", "e2", "e2"]
     assert (story.parents[6][0], story.parents[7], paths(story)[1]) == (0, [3, 6], [0, 3])
 
 
 def test_a_tree_grows_after_a_start_that_failed_throughout(tmp_path):
-    story = tell(tmp_path, [*[CRASH] * 7, 5, 4], *MCTS)
+    story = Story(tmp_path, [*[CRASH] * 7, 5, 4], *MCTS)
     assert (story.operators, story.populations[0]) == ([*["i1"] * 8, "m1"], [])
 
 

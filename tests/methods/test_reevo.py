@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from hardcase.methods import reevo
+from hardcase.methods.advice import MAX_ADVICE
 from tests.support.engine import make_plan
 from tests.support.model_server import Response
 from tests.support.scripted_model import prompt_of
-from tests.support.slot_story import CRASH, Story, losing, losses_in
+from tests.support.story import CRASH, NO_STARTER, Story, losses_in, reply
 
 SMALL = "method=reevo", "method.initial=3", "method.population=2"
 # Slots 1-3 are samples. Each round then has two crossovers and one mutation.
@@ -25,7 +25,7 @@ def reflector(prompt):
 def test_two_rounds(tmp_path):
     story = Story(tmp_path, LOSSES, *SMALL, advise=reflector)
     assert story.operators == ["starter", *["sample"] * 3, *["crossover", "crossover", "mutation"] * 2]
-    assert story.calls == {"generator": 9, "short_term_reflector": 4, "long_term_reflector": 2}
+    assert story.roles == {"generator": 9, "short_term_reflector": 4, "long_term_reflector": 2}
     # The starter is no member, and offspring replace their parents even when they are worse.
     assert story.populations == [[1, 3], [4, 5, 6], [7, 8, 9]]
     assert all(losses_in(story.prompt(slot)) == [10] for slot in (1, 2, 3))
@@ -66,11 +66,11 @@ def test_without_a_pair_the_round_samples_afresh(tmp_path, first):
     story = Story(tmp_path, [*first, 3, 4, 2, 1, 1], *SMALL, advise=reflector)
     assert story.operators[4:] == ["sample", "sample", "mutation", "crossover", "crossover"]
     assert story.parents[6] == [4]
-    assert story.calls["short_term_reflector"] == 2
+    assert story.roles["short_term_reflector"] == 2
 
 
 def test_while_nothing_is_valid_every_slot_is_a_sample(tmp_path):
-    story = Story(tmp_path, [*[CRASH] * 6, 3, 4, 2], *SMALL, starter=False)
+    story = Story(tmp_path, [*[CRASH] * 6, 3, 4, 2], *SMALL, NO_STARTER)
     assert story.operators == [*["sample"] * 8, "mutation"]
 
 
@@ -90,14 +90,14 @@ def test_a_black_box_pairs_those_that_beat_the_starter(tmp_path, name, first, pa
 
 @pytest.mark.parametrize(("slots", "short", "long"), [(3, 0, 0), (4, 1, 0), (5, 2, 0), (6, 2, 1)])
 def test_no_advice_is_bought_for_slots_past_the_budget(tmp_path, slots, short, long):
-    calls = Story(tmp_path, LOSSES[:slots], *SMALL, advise=reflector).calls
+    calls = Story(tmp_path, LOSSES[:slots], *SMALL, advise=reflector).roles
     assert (calls["short_term_reflector"], calls["long_term_reflector"]) == (short, long)
 
 
 def test_a_rate_of_zero_drops_mutation_and_its_reflection(tmp_path):
     story = Story(tmp_path, LOSSES, *SMALL, "method.mutation_rate=0", advise=reflector)
     assert story.operators[4:] == ["crossover"] * 6
-    assert story.calls == {"generator": 9, "short_term_reflector": 6}
+    assert story.roles == {"generator": 9, "short_term_reflector": 6}
 
 
 def test_the_users_hint_goes_to_samples_lessons_and_mutations(tmp_path):
@@ -109,7 +109,7 @@ def test_the_users_hint_goes_to_samples_lessons_and_mutations(tmp_path):
 def test_empty_reflections_are_counted_and_left_out(tmp_path):
     story = Story(tmp_path, LOSSES, *SMALL)
     assert story.summary["unusable_replies"] == {"short_term_reflector": 4}
-    assert "long_term_reflector" not in story.calls
+    assert "long_term_reflector" not in story.roles
     assert not any(re.search("None|suggest|lessons", story.prompt(slot)) for slot in range(1, 10))
 
 
@@ -121,17 +121,24 @@ def test_an_empty_long_term_reflection_keeps_the_lessons(tmp_path):
 
 def test_long_reflections_are_clipped(tmp_path):
     story = Story(tmp_path, LOSSES, *SMALL, advise=lambda prompt: "word " * 20_000)
-    assert max(len(prompt_of(body)) for body in story.server.requests) < 4 * reevo.MAX_ADVICE
+    assert max(len(prompt_of(body)) for body in story.server.requests) < 4 * MAX_ADVICE
+
+
+def test_a_hint_of_several_lines_stays_one_item_of_the_list(tmp_path):
+    story = Story(tmp_path, LOSSES[:6], *SMALL, advise=lambda prompt: "## Hints\n- Scale.\n- Prune.")
+    assert (
+        re.findall("(?m)^- .*", story.asked("long_term_reflector")[0]) == ["- ## Hints - Scale. - Prune."] * 2
+    )
 
 
 def test_the_long_term_reflection_overlaps_the_crossovers(tmp_path):
     def slow(prompt):
         return Response(reflector(prompt), delay=0.5 * ("## New hints" in prompt))
 
-    def late(loss):
-        return Response(losing(loss), delay=0.5)
+    def late(slot, loss):
+        return Response(reply(slot, loss), delay=0.5)
 
-    story = Story(tmp_path, [12, late(7), late(20), 9], *SMALL, "method.initial=1", advise=slow)
+    story = Story(tmp_path, [12, late(2, 7), late(3, 20), 9], *SMALL, "method.initial=1", advise=slow)
     assert story.server.peak == 3
 
 

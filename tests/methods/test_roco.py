@@ -11,10 +11,11 @@ from hardcase.methods.roco import elite_pair
 from hardcase.search.scoring import Scorer
 from tests.support.engine import discover, journal, make_plan, served_by
 from tests.support.model_server import ModelServer
-from tests.support.numbered_story import CRASH, shown, tell
 from tests.support.scripted_model import ScriptedModel
+from tests.support.story import CRASH, NO_STARTER, Story, shown
 
-ROCO = "method=roco", "method.initial=3", "method.population=2", "method.offspring=1"
+PAPER = "method=roco", "budget=paper", NO_STARTER
+ROCO = *PAPER, "method.initial=3", "method.population=2", "method.offspring=1"
 
 # With two members, the elites are always the better (1) and the worse (0).
 LOSSES = [
@@ -45,12 +46,8 @@ def said(prompt):
     return re.findall(r"\b(?:r|f|lt)_\w+", prompt)
 
 
-def roles(story):
-    return Counter(call["role"] for call in story.calls)
-
-
 def test_one_generation_follows_algorithm_1(tmp_path):
-    story = tell(tmp_path, LOSSES, *ROCO, advise=advise)
+    story = Story(tmp_path, LOSSES, *ROCO, advise=advise)
     assert story.operators == ["i1"] * 3 + GENERATION
     assert {parent for parents in story.parents[3:7] for parent in parents} <= {0, 1}
 
@@ -81,16 +78,16 @@ def test_one_generation_follows_algorithm_1(tmp_path):
     assert [written[slot] for slot in range(19, 25)] == [([e], m) for e in (1, 0) for m in memories]
 
     assert story.populations == [[1, 0], [21, 9]]
-    assert roles(story) == {
+    assert story.roles == {
         **{"generator": 7, "critic": 7, "explorer": 4, "exploiter": 4},
         **{"integrator": 4, "reflector": 2, "elite_mutation": 6},
     }
-    assert make_plan(tmp_path, *ROCO, "budget=paper").method.calls(25) == len(story.calls)
+    assert make_plan(tmp_path, *ROCO).method.calls(25) == len(story.calls)
 
 
 def test_each_role_has_its_own_temperature_and_model(tmp_path):
     own = "method.critic.model=judge", "method.explorer.model=dreamer", "method.integrator.temperature=0"
-    story = tell(tmp_path, LOSSES, *ROCO, *own, "llm.temperature=1.0", advise=advise)
+    story = Story(tmp_path, LOSSES, *ROCO, *own, "llm.temperature=1.0", advise=advise)
     assert {(c["role"], c["request"]["model"], c["request"]["temperature"]) for c in story.calls} == {
         *[("explorer", "dreamer", 1.3), ("exploiter", "scripted", 0.8), ("integrator", "scripted", 0)],
         *[("critic", "judge", 1), ("reflector", "judge", 1)],
@@ -100,7 +97,7 @@ def test_each_role_has_its_own_temperature_and_model(tmp_path):
 
 def test_a_role_remembers_its_own_last_few_generations(tmp_path):
     brief = "method.operators=[m1]", "method.rounds=1", "method.mutated_elites=1", "method.history=2"
-    story = tell(tmp_path, list(range(43, 0, -1)), *ROCO, *brief, advise=advise)
+    story = Story(tmp_path, list(range(43, 0, -1)), *ROCO, *brief, advise=advise)
     assert [population[0] for population in story.populations] == [2, 12, 22, 32, 42]
     assert said(story.prompt(20)) == ["lt_explorer_2", "lt_explorer_12"]
     assert said(story.prompt(41)) == ["lt_exploiter_12", "lt_exploiter_22", "lt_exploiter_32"]
@@ -126,10 +123,10 @@ def without(*words):
 )
 def test_the_variants_of_table_3(setting, generation, critics, reflectors, tmp_path):
     losses = [50, 40, 60, *range(61, 61 + len(generation))]
-    story = tell(tmp_path, losses, *ROCO, f"method.{setting}", advise=advise)
+    story = Story(tmp_path, losses, *ROCO, f"method.{setting}", advise=advise)
     assert (story.operators[3:], story.populations) == (generation, [[1, 0], [1, 0]])
-    assert (roles(story)["critic"], roles(story)["reflector"]) == (critics, reflectors)
-    method = make_plan(tmp_path, *ROCO, "budget=paper", f"method.{setting}").method
+    assert (story.roles["critic"], story.roles["reflector"]) == (critics, reflectors)
+    method = make_plan(tmp_path, *ROCO, f"method.{setting}").method
     assert method.calls(len(losses)) == len(story.calls)
     for slot, operator in enumerate(story.operators):
         if operator.endswith("mutation"):
@@ -138,7 +135,7 @@ def test_the_variants_of_table_3(setting, generation, critics, reflectors, tmp_p
 
 
 def test_the_better_elite_stands_in_for_an_absent_role(tmp_path):
-    story = tell(tmp_path, LOSSES[:10], *ROCO, "method.team=[exploiter,integrator]", advise=advise)
+    story = Story(tmp_path, LOSSES[:10], *ROCO, "method.team=[exploiter,integrator]", advise=advise)
     assert (shown(story.prompt(9)), "explorer" in story.prompt(9)) == ([1, 8], False)
 
 
@@ -150,38 +147,38 @@ def test_a_team_needs_someone_to_write(tmp_path):
 def test_parents_that_do_not_compete_stay_only_if_no_offspring_is_valid(tmp_path):
     losses = [50, 40, 60, *[CRASH] * 4, 90, 80, 70, 95]
     alone = "method.parents_compete=false", "method.collaboration=false", "method.mutated_elites=0"
-    story = tell(tmp_path, losses, *ROCO, *alone)
+    story = Story(tmp_path, losses, *ROCO, *alone)
     assert (story.populations, story.summary["best"]["candidate"]) == ([[1, 0], [1, 0], [9, 8]], 1)
-    assert set(roles(story)) == {"generator"}
+    assert set(story.roles) == {"generator"}
 
 
 @pytest.mark.parametrize(
     ("candidates", "critics", "reflectors"), [(7, 0, 0), (8, 1, 0), (10, 2, 0), (19, 7, 0), (20, 7, 1)]
 )
 def test_a_generation_cut_short_pays_for_no_idle_advice(candidates, critics, reflectors, tmp_path):
-    story = tell(tmp_path, LOSSES[:candidates], *ROCO, advise=advise)
+    story = Story(tmp_path, LOSSES[:candidates], *ROCO, advise=advise)
     assert story.operators[3:] == GENERATION[: candidates - 3]
-    assert (roles(story)["critic"], roles(story)["reflector"]) == (critics, reflectors)
+    assert (story.roles["critic"], story.roles["reflector"]) == (critics, reflectors)
 
 
 @pytest.mark.parametrize(
     "words", ["", "No tags.", "<ref>r_1</ref>", "<ref>r_1</ref><ans>f_1", "<ref> </ref><ans>f_1</ans>"]
 )
 def test_an_unusable_critique_is_counted_and_left_out(words, tmp_path):
-    story = tell(tmp_path, LOSSES, *ROCO, advise=lambda prompt: words)
+    story = Story(tmp_path, LOSSES, *ROCO, advise=lambda prompt: words)
     assert (story.populations, story.summary["unusable_replies"]) == ([[1, 0], [21, 9]], {"critic": 7})
     assert not any(re.search(r"critic|insights|None|\b[rf]_1", story.prompt(slot)) for slot in range(25))
 
 
 def test_an_unusable_reflection_is_counted_and_endless_advice_is_clipped(tmp_path):
     endless = f"<ref>{'r' * 50_000}</ref><ans>{'f' * 50_000}</ans>"
-    story = tell(tmp_path, LOSSES, *ROCO, advise=lambda prompt: endless if "<ref>" in prompt else "Hm.")
+    story = Story(tmp_path, LOSSES, *ROCO, advise=lambda prompt: endless if "<ref>" in prompt else "Hm.")
     assert story.summary["unusable_replies"] == {"reflector": 2}
     assert 1500 < max(len(call["prompt"]) for call in story.calls) < 4000
 
 
 def test_a_lone_member_is_not_compared_with_itself(tmp_path):
-    story = tell(tmp_path, [50, 50, CRASH, *LOSSES[3:9]], *ROCO, advise=advise)
+    story = Story(tmp_path, [50, 50, CRASH, *LOSSES[3:9]], *ROCO, advise=advise)
     assert (story.parents[7:], story.asked("critic")) == ([[0], [0]], [])
 
 
@@ -242,7 +239,7 @@ def waves(monkeypatch):
 
 
 def test_a_generation_of_the_papers_size_takes_its_longest_chain_of_ten_calls(waves, tmp_path):
-    tell(tmp_path, list(range(68)), "method=roco", "method.initial=10", advise=advise)
+    Story(tmp_path, list(range(68)), *PAPER, "method.initial=10", advise=advise)
     writers, critics, brood = {"explorer": 1, "exploiter": 1}, {"critic": 2}, {"generator": 10}
     assert waves[-10:] == [
         *[{"critic": 1} | brood, writers | brood, critics | brood, writers | brood],
@@ -253,5 +250,5 @@ def test_a_generation_of_the_papers_size_takes_its_longest_chain_of_ten_calls(wa
 
 
 def test_without_rounds_to_wait_for_all_operators_breed_at_once(waves, tmp_path):
-    tell(tmp_path, LOSSES[:13], *ROCO, "method.collaboration=false", advise=advise)
+    Story(tmp_path, LOSSES[:13], *ROCO, "method.collaboration=false", advise=advise)
     assert waves[-3:] == [{"critic": 1, "generator": 4}, {"reflector": 2}, {"elite_mutation": 6}]

@@ -23,14 +23,16 @@ from hardcase.errors import ProgramFault
 from hardcase.execution.program import Program
 from hardcase.llm.replies import extract_code
 from hardcase.methods import reevo
+from hardcase.methods.advice import clipped
 from hardcase.methods.constants import Constant, find_constants, named_constants, with_values
-from hardcase.methods.reevo import Pair, clipped
+from hardcase.methods.reevo import Pair
 from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import together
 from hardcase.search.run import Run
 from hardcase.settings import Count, CountOrZero, Share, settings
 
-MAX_ANALYSIS = 3000
+MAX_ANALYSIS, MAX_GUIDANCE = 3000, 1000
+"""In characters, for the 300 and 100 words that are asked for."""
 
 _LABEL = re.compile(r"^[ \t#*_\d.-]*(analysis|experience)[ \t*_]*(?::[*_]*|$)", re.IGNORECASE | re.MULTILINE)
 _BOUND = r"\s*(-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?:[eE][-+]?\d+)?)\s*"
@@ -102,7 +104,7 @@ def read_flash(words: str) -> Flash | None:
     parts = {label.lower(): text.strip() for label, text in zip(pieces[::2], pieces[1::2], strict=True)}
     if not (parts.get("analysis") and parts.get("experience")):
         return None
-    return Flash(parts["analysis"][:MAX_ANALYSIS], clipped(parts["experience"]))
+    return Flash(clipped(parts["analysis"], MAX_ANALYSIS), clipped(parts["experience"]))
 
 
 async def consolidate(
@@ -110,7 +112,9 @@ async def consolidate(
 ) -> str | None:
     latest = slice(-settings.experiences, None)
     prompt = run.prompt("comprehensive", experience=flash.experience, good=good[latest], bad=bad[latest])
-    return await run.advise([], prompt, clipped, role="comprehensive_reflector")
+    return await run.advise(
+        [], prompt, partial(clipped, longest=MAX_GUIDANCE), role="comprehensive_reflector"
+    )
 
 
 # Harmony search

@@ -16,6 +16,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from hardcase.methods.advice import clipped
 from hardcase.methods.eoh_operators import INTENTS, invent
 from hardcase.methods.mcts_tree import Node, Tree
 from hardcase.methods.selection import breed, by_rank, rounded_standing, survivors
@@ -28,7 +29,6 @@ from hardcase.settings import Count, NonNegative, Share, settings
 Action = Literal["i1", "e1", "e2", "m1", "m2", "s1"]
 
 _E1_PARENTS = range(2, 6)
-_LONGEST = 600  # characters of a description
 _SHOWN = 0.2  # about the share of candidates that a prompt ever shows
 
 
@@ -147,9 +147,5 @@ class Growth:
         if not self.settings.describe:
             return heuristic.idea
         prompt = self.run.prompt("describe", program=heuristic)
-        words = await self.run.advise([heuristic.id], prompt, _prose, role="describer")
+        words = await self.run.advise([heuristic.id], prompt, clipped, role="describer")
         return words or heuristic.idea
-
-
-def _prose(words: str) -> str:
-    return " ".join(words.split())[:_LONGEST]

@@ -12,15 +12,13 @@ import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from hardcase.methods.advice import clipped
 from hardcase.methods.selection import breed
 from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import both, together
 from hardcase.search.plan import MethodSettings
 from hardcase.search.run import Run
 from hardcase.settings import Count, NonNegative, Share, settings
-
-MAX_ADVICE = 1000
-"""In characters. The longest advice that is asked for has 100 words."""
 
 
 @settings
@@ -139,7 +137,3 @@ async def mutate(run: Run, slots: range, settings: Settings, advice: object) -> 
 
 def valid(candidates: list[Candidate]) -> list[Candidate]:
     return [candidate for candidate in candidates if candidate.valid]
-
-
-def clipped(words: str) -> str:
-    return words[:MAX_ADVICE]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from hardcase.methods.advice import MAX_ADVICE
 from hardcase.methods.refineevo_experience import Insight, Lesson, Lessons, Polarity
-from hardcase.methods.refineevo_replies import MAX_TEXT, read_json
+from hardcase.methods.refineevo_replies import read_json
 from hardcase.search.candidate import Candidate
 from hardcase.search.run import Run
 
@@ -51,7 +52,7 @@ def improvement(before: float, after: float) -> float:
 
 def described(candidate: Candidate) -> str:
     """A program that came without an idea, as the starter does, is described by its code."""
-    return candidate.idea or candidate.source.strip()[: 2 * MAX_TEXT]
+    return candidate.idea or candidate.source.strip()[: 2 * MAX_ADVICE]
 
 
 async def reflect(run: Run, slot: int, trajectory: Trajectory) -> Lessons:

@@ -6,16 +6,16 @@ from typing import Annotated, TypeVar
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
-T = TypeVar("T")
+from hardcase.methods.advice import clipped
 
-MAX_TEXT = 600
+T = TypeVar("T")
 
 
 def _one_line(value: object) -> object:
     """Models often answer with a list of sentences."""
     if isinstance(value, list) and all(isinstance(each, str) for each in value):
         value = " ".join(value)
-    return " ".join(value.split())[:MAX_TEXT].rstrip() if isinstance(value, str) else value
+    return clipped(value) if isinstance(value, str) else value
 
 
 Remark = Annotated[str, BeforeValidator(_one_line)]

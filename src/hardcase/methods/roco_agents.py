@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
 from hardcase.llm.backbone import Intent
+from hardcase.methods.advice import clipped
 from hardcase.methods.selection import breed
 from hardcase.search.candidate import Candidate
 from hardcase.search.prompts import Prompt
@@ -17,7 +18,6 @@ Role = Literal["explorer", "exploiter", "integrator"]
 WRITERS: tuple[Role, ...] = ("explorer", "exploiter")
 
 _INTENTS: dict[Role, Intent] = {"explorer": "explore", "exploiter": "refine", "integrator": "combine"}
-_LONGEST = 600  # characters, about twice the 50 words that the longest advice is asked to have
 
 
 @settings
@@ -136,4 +136,4 @@ def _critique(words: str) -> Critique | None:
 def _tagged(words: str, tag: str) -> str | None:
     """The last such element, since the reasoning before it may quote the format."""
     _, opened, text = words.rpartition(f"</{tag}>")[0].rpartition(f"<{tag}>")
-    return (opened and " ".join(text.split())[:_LONGEST]) or None
+    return (opened and clipped(text)) or None
