@@ -190,7 +190,13 @@ def test_the_planner_sees_the_state_and_the_operators_records(plain):
         "op1": {"offspring": 2, "valid": 2, "improved": 0, "survived": 0},
     }
     prompt = plain.prompt("planner", 2)
-    for fact in ("best 110, mean 115, worst 120", "diversity: 0.5 ", "rate: 8.33333%", "first: 120, 110"):
+    for fact in (
+        "best 110, mean 115, worst 120",
+        "diversity: 0.5 ",
+        "ignores how wide",
+        "rate: 8.33333%",
+        "first: 120, 110",
+    ):
         assert fact in prompt
     assert "2 offspring, 1 valid, 1 beat their best parent" in prompt
 
