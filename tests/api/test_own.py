@@ -62,6 +62,13 @@ def test_what_score_cannot_digest_is_the_programs_failure(answer, status, tmp_pa
     assert outcome(own_task(tmp_path, RELEASE_DATES), answer).status == status
 
 
+def test_score_may_raise_anything(tmp_path):
+    assert (
+        outcome(own_task(tmp_path, RELEASE_DATES.replace("ValueError", "Exception")), "[0]").status
+        == "invalid"
+    )
+
+
 def test_families_a_reference_maximising_and_a_starter_with_helpers(tmp_path):
     task = own_task(
         tmp_path,
@@ -69,7 +76,8 @@ def test_families_a_reference_maximising_and_a_starter_with_helpers(tmp_path):
 import os
 import numpy as np
 SCALES, MAXIMISE = (5,), True
-TRUST = 0.5
+TRUST = {}
+TRUST["seen"] = 0.5
 
 def generate_calm(rng, size):
     truth = np.random.rand(size) + len(os.sep)
@@ -79,10 +87,10 @@ def generate_noisy(rng, size):
     return {"seen": rng.random(size), "truth": rng.random(size)}
 
 def weigh(seen):
-    score = TRUST * seen
+    score = TRUST["seen"] * seen
     return score
 
-def heuristic(seen, seed):
+def heuristic(seen, seed, scale=1.0):
     """Returns an index."""
     return np.argmin(weigh(seen))
 
@@ -112,6 +120,7 @@ def reference(truth):
     ("old", "new", "message"),
     [
         ("def score", "def grade", "must define a function `score`"),
+        ("def score", "def reference():\n    return np.nan\ndef score", "`reference` gave nan"),
         ("def generate", "def make", "must define a function `generate`"),
         ("SCALES =", "SIZES =", "must give the sizes"),
         ("SCALES = (20, 40, 60)", "SCALES = 1 / 0", r"mine\.py, line 7: ZeroDivisionError"),
@@ -145,6 +154,10 @@ def test_a_search_on_own_files_never_sees_those_held_out(tmp_path):
     seen = {row["instance"] for row in read_csv(run.folder / "losses.csv")}
     assert len(seen) == 6
     assert seen < {f"shops-{index}" for index in range(8)}
+    (tmp_path / "shops.json").rename(tmp_path / "renamed.json")
+    (run.folder / "summary.json").unlink()
+    again = discover(tmp_path, "task=flowshop", f"train={tmp_path}/renamed.json", "budget.candidates=8")
+    assert (again.folder, again.summary["best"]) == (run.folder, run.summary["best"])
 
 
 def test_copies_of_an_instance_fall_on_one_side_whatever_their_order():
@@ -162,3 +175,9 @@ def test_the_mutator_edits_the_key_of_a_returned_order_and_not_the_order(tmp_pat
     run = discover(tmp_path, "task=own", f"task.file={EXAMPLES}/release_dates.py")
     assert run.summary["failures"] == {}
     assert run.summary["best"]["mean"] < 0
+
+
+def test_a_task_class_may_bring_a_shell_of_its_own():
+    task = make_task("cvrp", "task._target_=tests.support.told_loss.DoubledLoss", "task.families=[easy]")
+    (doubled,) = execute(task, "def loss(hard):\n    return 3", task.environments("train")[:1])
+    assert doubled.objective == 106

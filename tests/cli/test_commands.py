@@ -131,6 +131,7 @@ def test_a_killed_command_leaves_nothing_behind_and_pays_for_nothing_twice(endin
         ("discover", "task.families=[round]", "no family `round`"),
         ("discover", "seed=5..2", "rising range"),
         ("discover", "seed=0,1", "Add -m"),
+        ("discover", "-m seed=0,1 budget.total_usd=5", "cannot be kept across the jobs"),
         ("discover", "workers=0", "workers, 0"),
         ("discover", "task.starter=mine.py", "Cannot read the program mine.py"),
         ("discover", "llm=gpt-4o", "OPENAI_API_KEY"),
@@ -141,7 +142,7 @@ def test_a_killed_command_leaves_nothing_behind_and_pays_for_nothing_twice(endin
     ],
 )
 def test_a_mistake_is_told_in_a_line_or_two_and_nothing_is_written(name, arguments, message, tmp_path):
-    refused = shell(name, arguments, cwd=tmp_path, env={"OPENAI_API_KEY": ""})
+    refused = shell(name, *arguments.split(), cwd=tmp_path, env={"OPENAI_API_KEY": ""})
     assert refused.returncode == 1
     assert message in refused.stderr
     assert len(refused.stderr.splitlines()) <= 2

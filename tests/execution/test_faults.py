@@ -90,7 +90,7 @@ def test_a_fault_has_a_name(task, body, status, detail):
         "getattr(np, 'lo' + 'ad')",
         "look = getattr",
         "'{0.gi_frame}'.format(times)",
-        "import operator\noperator.attrgetter('x')",
+        "import operator\noperator.attrgetter('x.gi_frame')",
         "match times:\n    case object(gi_frame=frame):\n        pass",
     ],
 )
@@ -110,6 +110,11 @@ def test_the_syntax_check_refuses(body):
         "print('{:.2f} {}'.format(1.0, f'{seed}'))",
         "from scipy.spatial import distance\ndistance.cdist(times, times)",
         "import scipy\nscipy.special.softmax(np.median(np.unique(times)) * np.fft.fft(times).real)",
+        "assert np.empty(2, dtype=object)[0] is None",
+        "import operator\noperator.attrgetter('shape')(times)",
+        "np.lib.stride_tricks.sliding_window_view(times[0], 2)",
+        "from dataclasses import dataclass\n@dataclass(frozen=True)\n"
+        "class A:\n    a: int\nassert A(1) in {A(1)}",
         "np.linalg.inv(np.eye(3) @ np.eye(3)) / 0",
     ],
 )
@@ -171,3 +176,15 @@ def test_unseeded_randomness_follows_the_execution_seed(order):
     ]
     assert makespans[0] == makespans[3]
     assert len(set(makespans)) == 3
+
+
+def test_no_order_depends_on_addresses():
+    body = """
+class Job:
+    pass
+jobs = {Job(): index for index in range(len(times))}
+assert sorted(map(id, [[], [], []])) == [len(jobs) + 1, len(jobs) + 2, len(jobs) + 3]
+return [jobs[job] for job in set(jobs)]"""
+    thrice = FLOWSHOP.environments("train")[:1] * 3
+    results = {each[:2] for _ in range(2) for each in execute(FLOWSHOP, program(FLOWSHOP, body), thrice)}
+    assert [status for status, _ in results] == ["ok"]

@@ -31,6 +31,9 @@ def test_comments_docstrings_and_layout_do_not_make_another_program():
         "def priority(item, bins):\n    return -priority_v1(item, bins)",
         "def unused(x):\n    return x\ndef score(item, bins):\n    return -bins",
         "def score(room):\n    return -room\ndef choose(item, bins):\n    return score(bins)",
+        f"def priority_v1(item, bins):\n    return bins\n{BEST_FIT}",
+        "def priority_v1(item, bins):\n    return -bins\ndef priority_v2(item, bins):\n    return bins\n"
+        "priority = priority_v1",
         "def priority(bins, item):\n    return item - bins",
         "def priority(item, bins, weight=2.0):\n    return np.negative(bins) * math.sqrt(weight)",
         '"""Doc."""\nfrom __future__ import annotations\n'
@@ -52,6 +55,7 @@ def test_the_fields_spellings_all_run_as_best_fit(source):
         (f"{BEST_FIT}x = 1{' + 1' * 20_000}", "syntax"),
         (f"{BEST_FIT}#{'x' * 100_000}", "syntax"),
         ("", "interface"),
+        ("def f(item, bins, w=1):\n    pass\npriority = lambda item, bins: f(item, bins, -1)", "interface"),
         ("def a(x, y):\n    pass\ndef b(x, y):\n    pass", "interface"),
         ("def priority(item):\n    pass", "interface"),
         ("def priority(item, bins, more):\n    pass", "interface"),

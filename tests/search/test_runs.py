@@ -10,7 +10,17 @@ import pytest
 from hardcase.api import discovering
 from hardcase.errors import HardcaseError
 from hardcase.search.discovery import Discovery, carry_out
-from tests.support.engine import discover, journal, make_plan, make_task, read_csv, result, served_by, warm
+from tests.support.engine import (
+    discover,
+    execute,
+    journal,
+    make_plan,
+    make_task,
+    read_csv,
+    result,
+    served_by,
+    warm,
+)
 from tests.support.model_server import ModelServer, Response
 
 BINPACK = "task=binpack", "budget.candidates=16"
@@ -219,7 +229,9 @@ def test_a_finished_run_replays_offline_with_no_key(tmp_path, monkeypatch):
 
     monkeypatch.delenv("MY_KEY")
     expected = result(paid.folder)
-    assert result(discover(tmp_path / "elsewhere", *settings, f"reuse={paid.folder}").folder) == expected
+    elsewhere = discover(tmp_path / "elsewhere", *settings, f"reuse={paid.folder}").folder
+    assert result(elsewhere) == expected
+    assert read_csv(elsewhere / "losses.csv") == read_csv(paid.folder / "losses.csv")  # even the timings
     (paid.folder / "summary.json").unlink()
     (paid.folder / "best.py").write_text("edited")
     assert result(discover(tmp_path / "paid", *settings).folder) == expected
@@ -233,3 +245,17 @@ def test_a_roles_own_model_is_checked_before_anything_is_paid_for(tmp_path, monk
     plan = make_plan(tmp_path, "method=roco", "llm=gpt-4o", "method.critic.model=anthropic/claude-haiku-4-5")
     with pytest.raises(HardcaseError, match="ANTHROPIC_API_KEY"):
         discovering.check_backbone([Discovery(plan, 0)])
+
+
+@pytest.mark.parametrize("helper", ["priority", "tightness"])
+def test_a_frozen_starter_under_another_name_scores_as_it_did(helper, tmp_path):
+    source = f"def {helper}(item, bins):\n    return bins\n"
+    source += f"def priority_v2(item, bins):\n    return -{helper}(item, bins)\n"
+    (tmp_path / "mine.py").write_text(source)
+    run = discover(tmp_path, "task=binpack", "budget.candidates=1", f"task.starter={tmp_path}/mine.py")
+    task = make_task("binpack")
+    frozen, written = (
+        execute(task, each, task.environments("train")[:1])[0]
+        for each in ((run.folder / "best.py").read_text(), source)
+    )
+    assert frozen[:2] == written[:2] == ("ok", written.objective)

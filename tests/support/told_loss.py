@@ -6,6 +6,7 @@ from pathlib import Path
 from hardcase.problems.problem import Problem
 from hardcase.settings import settings
 from hardcase.tasks.task import Task
+from tests.support.own_shell import twice
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,8 @@ class ToldLoss(Task[Case]):
 
     def arguments(self, instance, seed):
         return (instance.hard,)
+
+
+@settings
+class DoubledLoss(ToldLoss):
+    shell = staticmethod(twice)

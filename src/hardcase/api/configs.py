@@ -47,7 +47,8 @@ def unknown_choice(group: str, name: object) -> HardcaseError:
 def resolve(config: DictConfig) -> dict[str, Any]:
     register_resolvers()
     try:
-        return cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+        resolved = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        return cast(dict[str, Any], _with_home_expanded(resolved))
     except MissingMandatoryValue as error:
         raise HardcaseError(f"`{error.full_key}` needs a value: add {error.full_key}=...") from None
     except OmegaConfBaseException as error:
@@ -109,6 +110,15 @@ def _load(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 def _read(path: Path) -> dict[str, Any]:
     content: dict[str, Any] = yaml.safe_load(path.read_bytes())
     return content
+
+
+def _with_home_expanded(value: object) -> object:
+    """Not every shell expands `key=~/path`, and Python does not."""
+    if isinstance(value, dict):
+        return {key: _with_home_expanded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_home_expanded(each) for each in value]
+    return str(Path(value).expanduser()) if isinstance(value, str) and value.startswith("~/") else value
 
 
 def _plain(value: object) -> object:

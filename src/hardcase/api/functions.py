@@ -51,7 +51,7 @@ def discover(
     options, discoveries = discovering.prepare(config)
     if not options.dry_run:
         discovering.check_backbone(discoveries)
-        with options.start_workers(trusted=not discoveries[0].plan.backbone.is_model) as workers:
+        with options.start_workers(trusted=discoveries[0].plan.trusted) as workers:
             objects.run_to_end(carry_out(discoveries, workers))
         discovering.require_finished(discoveries)
     return [StoredRun(each.folder) for each in discoveries]

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import dataclasses
 import importlib.util
+import inspect
 import typing
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ from hardcase.execution.confinement import Policy
 from hardcase.execution.job import Executor
 from hardcase.execution.workers import Workers, usable_cores
 from hardcase.search.plan import MethodSettings, TimeLimits
-from hardcase.settings import Count, Positive, settings
+from hardcase.settings import Count, Positive, Seconds, settings
 from hardcase.tasks.task import Task
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class ExecutorSettings:
 @settings
 class CommonOptions:
     workers: Count | None
-    time_limit: Positive | None
+    time_limit: Seconds | None
     data_dir: Path | None
     sandbox: Literal["kernel", "portable"]
     executor: ExecutorSettings = dataclasses.field(default_factory=ExecutorSettings)
@@ -100,6 +101,8 @@ def method(section: Mapping[str, Any]) -> tuple[Any, MethodSettings]:
         section = {name: value for name, value in section.items() if name != "file"}
     else:
         search = target(section)
+    if not inspect.iscoroutinefunction(search):
+        raise HardcaseError("A method must be an `async def search(run, settings)`.")
     return search, build(typing.get_type_hints(search).get("settings", MethodSettings), section, "method")
 
 

@@ -13,7 +13,7 @@ def check(config: dict[str, Any]) -> tuple[objects.CommonOptions, bool]:
     options, discoveries = discovering.prepare(config)
     if not options.dry_run:
         discovering.check_backbone(discoveries)
-    return options, not discoveries[0].plan.backbone.is_model
+    return options, discoveries[0].plan.trusted
 
 
 def run(config: dict[str, Any]) -> None:
@@ -23,7 +23,7 @@ def run(config: dict[str, Any]) -> None:
         progress.announce(discoveries, dry_run=True)
         return
     discovering.check_backbone(discoveries)
-    with options.start_workers(trusted=not discoveries[0].plan.backbone.is_model) as workers:
+    with options.start_workers(trusted=discoveries[0].plan.trusted) as workers:
         progress.announce(discoveries, dry_run=False)
         with interrupts.winding_up(), progress.live(discoveries):
             objects.run_to_end(carry_out(discoveries, workers))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import hydra
+import yaml
 from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException
 from hydra.types import RunMode
@@ -54,6 +55,8 @@ def reporting(command: str) -> Iterator[None]:
         sys.exit(str(error))
     except (HydraException, OmegaConfBaseException) as error:
         sys.exit(_explain(error, command))
+    except (yaml.YAMLError, UnicodeDecodeError) as error:
+        sys.exit(f"A config file is not valid YAML in UTF-8: {' '.join(str(error).split())}")
     except (OSError, sqlite3.OperationalError) as error:
         sys.exit(f"Cannot go on: {error}. Mend that and run the same command again.")
     except RuntimeError as error:

@@ -11,7 +11,7 @@ import hydra
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from hardcase.cli.jobs import call, reporting
 from hardcase.errors import HardcaseError
@@ -30,6 +30,11 @@ class Preflight(Callback):
                     "Export the key in your shell: every job inherits it."
                 )
             jobs = [(hydra.compose(name, overrides), overrides) for overrides in _jobs(config)]
+            if len(jobs) > 1 and any(OmegaConf.select(settings, "budget.total_usd") for settings, _ in jobs):
+                raise HardcaseError(
+                    "budget.total_usd cannot be kept across the jobs of a sweep. Give the seeds as a range, "
+                    "seed=A..B, and sweep nothing else; or cap each run with budget.usd."
+                )
             checked = [call(name, "check", *job) for job in jobs]
             if all(settings.get("dry_run") for settings, _ in jobs):
                 for job in jobs:

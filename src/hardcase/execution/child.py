@@ -5,7 +5,6 @@ import copy
 import io
 import marshal
 import pickle
-import random
 import signal
 import socket
 import sys
@@ -17,11 +16,10 @@ from typing import Any
 
 import numpy as np
 import numpy.ma  # np.unique and np.median would import it on the program's clock
-import numpy.random.bit_generator
 
 from hardcase.arrays import Floats
 from hardcase.errors import ProgramFault, invalid
-from hardcase.execution import wire
+from hardcase.execution import repeatable, wire
 
 MAX_OUTPUT = 1_000_000
 
@@ -29,6 +27,7 @@ MAX_OUTPUT = 1_000_000
 _HIDDEN_WRITES = ("try:", "__exit__", ".flags", ".at(", "overwrite_")
 
 _BUILTINS = {name: value for name, value in vars(builtins).items() if name not in wire.WITHHELD_BUILTINS}
+_BUILTINS |= repeatable.BUILTINS
 
 
 class _Flood(BaseException):
@@ -51,23 +50,9 @@ _output = _Output()
 
 
 def prepare() -> None:
-    """Takes away what would make two executions differ. Runs once, before any fork."""
-    seed_python = random.Random.seed
-
-    def seed(self: random.Random, a: Any = None, version: int = 2) -> None:
-        seed_python(self, random.getrandbits(128) if a is None else a, version)
-
-    # Unseeded generators draw from the global one, which each execution seeds.
-    replacements: list[tuple[object, str, object]] = [
-        (random.Random, "seed", seed),
-        (random, "seed", seed.__get__(random.seed.__self__)),  # type: ignore[attr-defined]
-        (numpy.random.bit_generator, "randbits", random.getrandbits),
-        (np, "empty", np.zeros),
-        (np, "empty_like", np.zeros_like),
-        (sys, "stdout", _output),
-    ]
-    for owner, name, value in replacements:
-        setattr(owner, name, value)
+    """Runs once, before any fork."""
+    repeatable.install()
+    sys.stdout = _output
     warnings.simplefilter("ignore")
 
 
@@ -123,8 +108,7 @@ def _answer(code: Any, setup: wire.Setup, seed: int, arguments: tuple[object, ..
 
 def _load(code: Any, setup: wire.Setup, seed: int) -> Callable[..., object]:
     """The program's function, in a fresh module and with fresh random state."""
-    random.seed(seed)
-    np.random.seed(seed)
+    repeatable.restart(seed)
     module = sys.modules["program"] = ModuleType("program")
     vars(module)["__builtins__"] = _BUILTINS
     exec(code, vars(module))

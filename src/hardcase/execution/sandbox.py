@@ -65,7 +65,9 @@ class Sandbox:
             bytecode, program.code, program.entry, program.keywords, program.modules, shell, time_limit
         )
         self._setup = pickle.dumps(setup)
-        self._control = _zygote(confined, any(module.startswith("scipy") for module in program.modules))
+        with_scipy = any(module.startswith("scipy") for module in program.modules)
+        own_shell = () if shell.__module__.startswith("hardcase.") else (shell.__module__,)
+        self._control = _zygote(confined, with_scipy, *own_shell)
         self._single_use = program.sets_attributes
         self._time_limit = time_limit
         self._backstop = 5 + 10 * time_limit
@@ -203,12 +205,13 @@ def _read_answer(channel: socket.socket, most_values: int) -> tuple[str, float, 
 
 
 @cache
-def _zygote(confined: bool, with_scipy: bool) -> socket.socket:
+def _zygote(confined: bool, with_scipy: bool, *modules: str) -> socket.socket:
     """The channel to a forking parent. SciPy gets its own, since it would slow everyone's forks."""
+    mode = "confined" if confined else "portable"
     control, theirs = socket.socketpair()
     with theirs:
         subprocess.Popen(
-            [sys.executable, "-P", "-m", "hardcase.execution.zygote", "confined" if confined else "portable"],
+            [sys.executable, "-P", "-m", "hardcase.execution.zygote", mode, *modules],
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,
             cwd="/",

@@ -16,14 +16,25 @@ STANDARD_MODULES = (
     *("itertools", "math", "operator", "random", "statistics", "typing"),
 )
 SUBPACKAGES = {
-    "numpy": {"fft", "linalg", "ma", "polynomial", "random", "typing"},
+    "numpy": {"fft", "lib", "linalg", "ma", "polynomial", "random", "typing"},
     "scipy": {
         *("cluster", "fft", "integrate", "interpolate", "linalg", "ndimage"),
         *("optimize", "signal", "sparse", "spatial", "special", "stats"),
     },
 }
 
-_HARMLESS_DUNDERS = {"__name__", "__init__", "__slots__", "__doc__", "__future__", "__getitem__", "__len__"}
+_LAZY_MODULES = (("scipy.sparse", "csgraph"), ("scipy.sparse", "linalg"))
+
+_HARMLESS_DUNDERS = {
+    "__all__",
+    "__name__",
+    "__init__",
+    "__slots__",
+    "__doc__",
+    "__future__",
+    "__getitem__",
+    "__len__",
+}
 _NEVER = {
     # Frames and code
     *("gi_frame", "gi_code", "cr_frame", "cr_code", "ag_frame", "ag_code", "tb_frame"),
@@ -33,12 +44,12 @@ _NEVER = {
     *("singledispatch", "singledispatchmethod", "update_wrapper"),
     # Modules that the allowed ones import
     *("sys", "os", "builtins", "inspect", "importlib", "pickle", "subprocess", "ctypes", "ctypeslib"),
-    *("cffi", "f2py", "distutils", "stride_tricks"),
+    *("cffi", "f2py", "distutils", "as_strided", "npyio"),
     # Files, entropy, and tables that would outlast an execution
     *("fromfile", "tofile", "memmap", "loadtxt", "savetxt", "genfromtxt", "fromregex", "DataSource"),
     *("SystemRandom", "urandom", "sctypeDict", "typecodes", "set_printoptions", "set_bit_generator"),
 }
-_NEVER_ON_MODULES = {"load", "save", "savez", "savez_compressed", "lib", "core", "io", "testing", "test"}
+_NEVER_ON_MODULES = {"load", "save", "savez", "savez_compressed", "core", "io", "testing", "test"}
 
 
 def screen(nodes: list[ast.AST], bound: set[str]) -> None:
@@ -80,6 +91,11 @@ def modules_used(nodes: list[ast.AST]) -> tuple[str, ...]:
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     for package in SUBPACKAGES.keys() & {path.partition(".")[0] for path in modules}:
         modules.update(f"{package}.{name}" for name in SUBPACKAGES[package] & attributes)
+    for parent, inner in _LAZY_MODULES:
+        if parent in modules and inner in attributes | {
+            node.name for node in nodes if isinstance(node, ast.alias)
+        }:
+            modules.add(f"{parent}.{inner}")
     return tuple(sorted(modules))
 
 
@@ -152,6 +168,8 @@ def _is_plain_lookup(call: ast.Call) -> bool:
         case ast.Call(ast.Name("getattr" | "hasattr"), [subject, ast.Constant(str(name)), *_]):
             unsafe = _is_off_limits(name, private=False) or name == "format"
             return not (unsafe or isinstance(subject, ast.Starred))
+        case ast.Call(ast.Attribute(ast.Name("operator"), "attrgetter"), [ast.Constant(str(name))]):
+            return name.isidentifier() and not (_is_off_limits(name) or name == "format")
     return False
 
 

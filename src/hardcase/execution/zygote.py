@@ -14,9 +14,11 @@ from typing import NoReturn
 from hardcase.execution import child, confinement, wire
 
 
-def main(control: socket.socket, confined: bool) -> None:
+def main(control: socket.socket, confined: bool, modules: list[str]) -> None:
     """For each child: takes its channel and setup, tells its pid, and on request ends it and tells how."""
     os.environ.pop("PYTHONPATH")
+    for module in modules:  # a user's own shell, whose file is about to go out of reach
+        importlib.import_module(module)
     child.prepare()
     confine_child = confinement.confine_parent() if confined else lambda: None
     confinement.limit_resources()
@@ -57,4 +59,4 @@ def _be_child(
 
 if __name__ == "__main__":
     with contextlib.suppress(ConnectionError):  # the worker was killed
-        main(socket.socket(fileno=0), confined=sys.argv[1] == "confined")
+        main(socket.socket(fileno=0), confined=sys.argv[1] == "confined", modules=sys.argv[2:])

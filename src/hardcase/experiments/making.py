@@ -54,7 +54,7 @@ def make(experiments: Sequence[Experiment], request: Request, dry_run: bool = Fa
     _announce(grids, planner.runs, dry_run)
     if grids and not dry_run:
         planner.runs.check_keys()
-        trusted = not any(each.plan.backbone.is_model for each in planner.runs.all)
+        trusted = all(each.plan.trusted for each in planner.runs.all)
         with options.start_workers(trusted) as workers:
             measured = objects.run_to_end(_measure(grids, planner, workers))
         for grid in grids:

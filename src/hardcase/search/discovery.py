@@ -21,6 +21,7 @@ from hardcase.search.freezing import failures, freeze
 from hardcase.search.plan import Plan
 from hardcase.search.run import Run
 from hardcase.search.scoring import Scorer
+from hardcase.seeds import digest
 
 log = logging.getLogger("hardcase")
 
@@ -76,6 +77,12 @@ class Discovery:
         clock = Clock(plan.budget.minutes, record.fact("seconds") or 0.0)
         self.ledger = Ledger.for_run(plan.budget, record.accounts.charged())
         caller = Caller(plan.backbone, record, [self.ledger, shared], clock, reusable)
+        if not record.fact("scoring"):
+            # With their outcomes, no time-out can fall differently and change the later requests.
+            scoring = digest(plan.task.identity, plan.time_limits.train, self.seed)
+            for other in plan.reused_runs:
+                record.copy_outcomes(other.folder, scoring)
+            record.put_fact("scoring", scoring)
         scorer = Scorer(plan.ranking, plan.time_limits.train, plan.racing, executor, record, clock)
 
         def on_generation() -> None:
@@ -175,15 +182,14 @@ async def carry_out(discoveries: Sequence[Discovery], executor: Executor) -> Non
 
 
 def _reusable(plan: Plan) -> dict[str, Reply]:
-    if plan.reuse is None:
-        return {}
-    if not (runs := stored.find_runs(plan.reuse)):
-        raise HardcaseError(f"reuse={plan.reuse} holds no run.")
-    return {asked: reply for run in runs for asked, reply in journal.replies_by_digest(run.folder).items()}
+    journals = (journal.replies_by_digest(run.folder) for run in plan.reused_runs)
+    return {asked: reply for replies in journals for asked, reply in replies.items()}
 
 
 def _commonest_failure(run: Run) -> str:
-    status, count = failures(run).most_common(1)[0]
+    if not (counts := failures(run)):
+        return "The method scored none."
+    status, count = counts.most_common(1)[0]
     found = (each.failure for _, each in sorted(run.candidates.items()) if each.broken)
     example = next(failure for failure in found if failure and failure.status == status)
     return f"The commonest failure is `{status}` ({count} times), for example: {example.detail}"

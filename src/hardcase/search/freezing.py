@@ -1,6 +1,7 @@
 """Turns a run into its files: the frozen programs, their losses and the summary."""
 
 import platform
+import re
 from collections import Counter
 from functools import cache
 from importlib.metadata import version
@@ -91,7 +92,7 @@ def _standalone(run: Run, candidate: Candidate) -> str:
     ]
     printable = ("".join(char if char.isprintable() else " " for char in comment) for comment in comments)
     text = "".join(f"# {comment}\n" for comment in printable) + f"\n{program.source.strip()}\n"
-    if program.entry != plan.task.function:
+    if not re.search(rf"^(def )?{plan.task.function}\b", program.code, re.MULTILINE):
         text += f"\n\n{plan.task.function} = {program.entry}\n"
     return text
 

@@ -117,6 +117,15 @@ class Journal:
         with self._db:
             self._db.executemany("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def copy_outcomes(self, folder: Path, scoring: str) -> None:
+        """Another run's, if its fact `scoring` says that they came about in the same way."""
+        with reading(folder) as other:
+            fact = "SELECT value FROM facts WHERE name = 'scoring'"
+            rows = other.execute(
+                f"SELECT * FROM outcomes WHERE ({fact}) = ?", (json.dumps(scoring),)
+            ).fetchall()
+        self._db.executemany("INSERT INTO outcomes VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
     def put_candidate(self, candidate: Candidate) -> None:
         failure = (not candidate.valid and candidate.failure) or Outcome("ok")
         self._insert(

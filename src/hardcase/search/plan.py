@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 import hardcase
+from hardcase import plugins
 from hardcase.errors import HardcaseError
 from hardcase.execution.program import Program, read_program, require_program
 from hardcase.execution.screening import STANDARD_MODULES
@@ -18,8 +19,9 @@ from hardcase.llm.backbone import Backbone
 from hardcase.search.budget import Budget
 from hardcase.search.prompts import Prompts
 from hardcase.search.ranking import Ranking, Statistic
+from hardcase.search.stored import StoredRun, find_runs
 from hardcase.seeds import digest
-from hardcase.settings import Count, CountOrZero, Level, Name, Positive, settings
+from hardcase.settings import Count, CountOrZero, Level, Name, Seconds, settings
 from hardcase.tasks.environment import Environment
 from hardcase.tasks.partition import Partition
 from hardcase.tasks.task import Task
@@ -60,10 +62,10 @@ class MethodSettings:
 class TimeLimits:
     """CPU seconds for one execution."""
 
-    train: Positive
-    heldout: Positive
-    transfer: Positive
-    public: Positive
+    train: Seconds
+    heldout: Seconds
+    transfer: Seconds
+    public: Seconds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,6 +86,9 @@ class Plan:
     config: Mapping[str, Any]
     """The resolved settings, as they are stored with each run."""
 
+    def __post_init__(self) -> None:
+        self.reused_runs  # noqa: B018 (raises for a bad folder)
+
     @cached_property
     def ranking(self) -> Ranking:
         return Ranking(self.task, self.method.ranking, self.method.q)
@@ -95,6 +100,19 @@ class Plan:
         if self.task.starter == "classical":
             return require_program(next(iter(self.task.classical.values())), self.task, "The starter")
         return read_program(Path(self.task.starter), self.task)
+
+    @property
+    def trusted(self) -> bool:
+        """Whether all its programs are our own: the classical ones, and the mutator's variations on them."""
+        return not self.backbone.is_model and self.task.starter in ("classical", "none")
+
+    @cached_property
+    def reused_runs(self) -> list[StoredRun]:
+        if self.reuse is None:
+            return []
+        if not (runs := find_runs(self.reuse)):
+            raise HardcaseError(f"reuse={self.reuse} holds no run.")
+        return runs
 
     def draw(self, rng: np.random.Generator, count: int) -> list[Environment]:
         return self.partition.draw(rng, count) if self.partition else self.task.draw(rng, count)
@@ -135,7 +153,7 @@ class Plan:
             {**self.task.values, "starter": self.starter and self.starter.source},
             {**self.method.identity, "prompts": self.prompts.contents()},
             [self.task.description, self.task.interface.signature],
-            sorted(path.read_text(encoding="utf-8") for path in plug_ins if _PACKAGE not in path.parents),
+            sorted(plugins.read(path) for path in plug_ins if _PACKAGE not in path.parents),
             self.partition and [each.key for each in self.partition.train],
             self.backbone.identity,
             [self.protocol, dataclasses.asdict(self.time_limits)],

@@ -24,12 +24,13 @@ class Environment(NamedTuple):
     build: Callable[[], Any] | None = None
     """Gives the instance. Without it, the task's generator for `family` is run on the seed."""
     content: str = ""
-    """Tells apart instances that share a name, such as a file before and after an edit."""
+    """The digest of an instance that was read, which identifies it whatever its name."""
     best_known: float | None = None
 
     @property
     def key(self) -> str:
-        return f"{self.family}|{self.scale}|{self.instance}|{self.exec_seed}|{self.content}"
+        instance = self.content or f"{self.family}|{self.scale}|{self.instance}"
+        return f"{instance}|{self.exec_seed}"
 
 
 @dataclasses.dataclass(frozen=True, eq=False)

@@ -27,10 +27,19 @@ class Interface:
 def find_entry(module: ast.Module, name: str) -> ast.FunctionDef:
     """The top-level function that stands for `name`.
 
-    In order: `name` at its highest version (`name_v2` over `name`), another of the field's names, and
-    the one function that no other uses. Of several definitions the last counts, as in Python.
+    In order: the one that `name = ...` points to, `name` at its highest version (`name_v2` over `name` over
+    `name_v1`), another of the field's names, and the one function that no other uses. Of several
+    definitions the last counts, as in Python.
     """
     functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    for node in reversed(module.body):
+        match node:
+            case ast.FunctionDef(defined) if defined == name:
+                break
+            case ast.Assign([ast.Name(target)], value) if target == name:
+                if isinstance(value, ast.Name) and value.id in functions:
+                    return functions[value.id]
+                raise ProgramFault("interface", f"`{name}` must be defined with `def`")
     if len(functions) == 1:
         return next(iter(functions.values()))
     unused = functions.keys() - {
@@ -41,7 +50,7 @@ def find_entry(module: ast.Module, name: str) -> ast.FunctionDef:
     }
     for stem in (name, *_OTHER_NAMES):
         versions = {
-            int(match[1] or -1): found
+            float(match[1] or 1.5): found
             for found in functions
             if (match := re.fullmatch(rf"{stem}(?:_v(\d+))?", found)) and (stem == name or found in unused)
         }

@@ -59,7 +59,7 @@ class OwnTask(Task[Case]):
         super().__post_init__()
         for family in self.families:
             case = self.generators[family](np.random.default_rng(0), min(self.scales))
-            self.arguments(case, 0)
+            self._starters_score(case)
             self._reference(case)
 
     @property
@@ -83,6 +83,10 @@ class OwnTask(Task[Case]):
     @property
     def classical(self) -> dict[str, str]:
         return {"starter": _starter(self.source)}
+
+    @property
+    def arities(self) -> tuple[int, ...]:
+        return (len(_required_parameters(self._module.heuristic)),)
 
     def arguments(self, instance: Case, seed: int) -> tuple[object, ...]:
         return tuple(self._fields_for(self._module.heuristic, {"seed": seed, **instance.fields}).values())
@@ -112,18 +116,25 @@ class OwnTask(Task[Case]):
             objective = float(self._module.score(answer.astype(int) if whole else answer, **fields))
         except (ValueError, AssertionError) as error:
             raise infeasible(str(error)) from None
-        except (ArithmeticError, LookupError, TypeError) as error:
+        except Exception as error:  # noqa: BLE001 (the user's code may raise anything)
             raise invalid(f"{type(error).__name__} in score: {error}") from None
         if not math.isfinite(objective):
             raise infeasible(f"the score is {objective}")
         return objective
 
     def _reference(self, case: Case) -> float:
-        """The file's `reference`, or else the score of its own `heuristic`."""
+        if not (reference := getattr(self._module, "reference", None)):
+            return self._starters_score(case)
         with plugins.blame(self.file):
             _seed_globals(0)
-            if reference := getattr(self._module, "reference", None):
-                return float(reference(**self._fields_for(reference, case.fields)))
+            value = float(reference(**self._fields_for(reference, case.fields)))
+        if not math.isfinite(value):
+            raise HardcaseError(f"{self.file}: `reference` gave {value}, and must give a finite number.")
+        return value
+
+    def _starters_score(self, case: Case) -> float:
+        with plugins.blame(self.file):
+            _seed_globals(0)
             try:
                 answer = as_numbers(self._module.heuristic(*self.arguments(case, 0)))
                 return self._objective(case, answer.astype(float))
@@ -136,12 +147,18 @@ class OwnTask(Task[Case]):
         self, function: Callable[..., Any], fields: Mapping[str, Any], skip: int = 0
     ) -> dict[str, Any]:
         """Copies, since an instance serves many executions."""
-        names = function.__code__.co_varnames[skip : function.__code__.co_argcount]
+        names = _required_parameters(function)[skip:]
         if missing := [name for name in names if name not in fields]:
             raise HardcaseError(
                 f"{self.file}: `{function.__name__}` takes `{missing[0]}`, which an instance lacks."
             )
         return {name: copy.deepcopy(fields[name]) for name in names}
+
+
+@cache
+def _required_parameters(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.default is each.empty and each.kind != each.VAR_KEYWORD]
 
 
 def _seed_globals(seed: int) -> None:
@@ -165,7 +182,7 @@ def _starter(source: str) -> str:
     lines, wanted, kept = source.split("\n"), {"heuristic"}, {}
     statements = {node: symtable.symtable(ast.unparse(node), "", "exec") for node in ast.parse(source).body}
     while needed := [
-        node for node, table in statements.items() if node not in kept and _defines(table) & wanted
+        node for node, table in statements.items() if node not in kept and _sets(node, table) & wanted
     ]:
         for node in needed:
             first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
@@ -175,8 +192,18 @@ def _starter(source: str) -> str:
     return "".join(kept[node] for node in statements if node in kept).lstrip()
 
 
-def _defines(table: symtable.SymbolTable) -> set[str]:
-    return {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
+def _sets(statement: ast.stmt, table: symtable.SymbolTable) -> set[str]:
+    """The names that a top-level statement binds, or whose value it changes in place."""
+    names = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
+    if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
+        return set()
+    for node in [] if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement):
+        match node:
+            case ast.Subscript(changed, ctx=ast.Store()) | ast.Expr(ast.Call(ast.Attribute(changed))):
+                while isinstance(changed, ast.Subscript):
+                    changed = changed.value
+                names |= {changed.id} if isinstance(changed, ast.Name) else set()
+    return names
 
 
 def _uses(table: symtable.SymbolTable) -> set[str]:
