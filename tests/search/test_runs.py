@@ -147,11 +147,16 @@ def test_a_lost_call_keeps_its_reservation(tmp_path):
     assert run.state == "stopped"
 
 
-def test_the_time_cap_stops_a_run_that_can_then_go_on(tmp_path):
-    stopped = discover(tmp_path, "budget.candidates=5000", "task=binpack", "budget.minutes=0.02")
-    assert "budget.minutes=0.02" in stopped.reason
-    further = discover(tmp_path, "budget.candidates=5000", "task=binpack", "budget.minutes=0.07")
-    assert stopped.summary["candidates"] < further.summary["candidates"] < 5000
+def test_the_time_cap_counts_earlier_commands_and_the_run_can_go_on(tmp_path):
+    with ModelServer(by_seed, delay=0.1) as server:
+        settings = *BINPACK, *served_by(server), "llm.concurrency=1"
+        stopped = discover(tmp_path, *settings, "budget.minutes=0.01")  # 15 calls take 1.5 s at the least
+        assert "budget.minutes=0.01" in stopped.reason
+        assert (
+            discover(tmp_path, *settings, "budget.minutes=0.01").summary["calls"] == stopped.summary["calls"]
+        )
+        assert discover(tmp_path, *settings).state == "finished"
+    assert len(server.requests) == 15
 
 
 def test_a_longer_search_reuses_a_shorter_ones_replies(tmp_path):

@@ -50,7 +50,7 @@ class Ranking:
             "mean_std": "mean loss + std",
             "quantile": f"VaR {self.q:g}",
             "max": "maximum loss",
-            "objective": "mean objective",
+            "objective": self.task.fitness_title,
         }[self.statistic]
 
     def _fitness(self, execution: Execution) -> float:

@@ -43,6 +43,7 @@ class WeibullPacking(FieldTask[binpack.Packing], OnlinePacking):
     field_draw = staticmethod(binpack.weibull)
     streams = (Stream(1234, blocks("train", (5000, 1000), 1)),)
     controls = programs("binpack", "best_fit", "first_fit", "sum_of_squares")
+    fitness_title = "mean % excess"
 
     def reference(self, instance: binpack.Packing) -> float:
         return float(math.ceil(binpack.continuous_bound(instance)))

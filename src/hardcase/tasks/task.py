@@ -44,6 +44,8 @@ class Task(Generic[Instance]):
     """The classical programs. The first is the starter, and its function gives the interface."""
     suites: ClassVar[tuple[str, ...]] = ()
     """The public split, by the names in `formats`."""
+    fitness_title: ClassVar[str] = "mean objective"
+    """What prompts and displays call the mean of `fitness`."""
     shell: ClassVar[Callable[..., Any]] = staticmethod(call)
     """Runs in the sandbox as `shell(function, *arguments)`, and gives the answer as an array."""
 
