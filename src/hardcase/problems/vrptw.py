@@ -44,7 +44,10 @@ class TimedDeliveries:
 
     def first_late(self, walk: Ints) -> tuple[int, float]:
         """The position in the walk of the first visit that comes too late, or -1, and its time."""
-        return _first_late(walk, self.deliveries.sites.distances, self.service_times, self.time_windows)
+        position, time = _first_late(
+            walk, self.deliveries.sites.distances, self.service_times, self.time_windows
+        )
+        return position, time
 
 
 def uniform(rng: np.random.Generator, size: int) -> TimedDeliveries:
