@@ -67,7 +67,7 @@ def _curves(chapter: Chapter) -> tuple[str, dict[str, list[Curve]]]:
         runs_of(row)[0].config["method"].get("ranking", "objective") for row in chapter.searches.values()
     }
     common = None if rankings == {"objective"} else chapter.answer.sheet.lead
-    label = common.loss_title if common else "mean objective"
+    label = common.loss_title if common else chapter.answer.best.subject.bench.task.fitness_title
     curves = {name: [_curve(each, common) for each in seeds] for name, seeds in subjects.items()}
     return f"Best {label}, training", curves
 
