@@ -11,6 +11,7 @@ notes:
   - >-
     Each is the archive's best at that generation or, while the archive is empty, the provisional leader.
     The paper's budget has 40 generations.
+  - The frozen program is chosen later, once the best members have all their losses, and can be another.
 published:
   source: Table 10
   rows:

@@ -23,7 +23,7 @@ from hardcase.reports.statistics import Spread
 from hardcase.reports.table import Column, Line, Section, Table
 from tests.support.engine import execute, journal, make_task, read_csv, warm
 from tests.support.model_server import ModelServer
-from tests.support.scripted_model import AnyTask
+from tests.support.scripted_model import ADVISERS, AnyTask
 
 SHORT = "--budget=smoke", "budget.candidates=8"
 NO_EMBEDDINGS = "method.retrieval=tfidf", "method.contradiction=null"
@@ -182,6 +182,13 @@ def test_operator_histories_are_the_journals(out, server, tmp_path):
 
 
 def test_a_run_waits_for_the_lessons_of_its_source(tmp_path, server, monkeypatch):
+    def lessons(prompt, _):
+        """They differ by task, since equal pools would share one run."""
+        return json.dumps(
+            [{"summary": f"Case {len(prompt)}.", "recommendation": "Scale.", "condition": "Now."}]
+        )
+
+    monkeypatch.setitem(ADVISERS, "your lessons as one JSON array", lessons)
     experiment = making.Experiment(
         **vars(definition.load("table-refineevo-7"))
         | {"columns": {"KP": {"task": "kp_construct"}}, "published": None}
