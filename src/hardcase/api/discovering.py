@@ -1,5 +1,6 @@
 """From a resolved config to the runs that it asks for."""
 
+import asyncio
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,11 +10,13 @@ from pydantic import Field
 
 from hardcase.api import objects
 from hardcase.errors import CapReached, HardcaseError
+from hardcase.execution.job import Executor
 from hardcase.formats.files import read_instances
+from hardcase.llm import library
 from hardcase.llm.mutator import Mutator
 from hardcase.search import journal
 from hardcase.search.budget import Budget
-from hardcase.search.discovery import Discovery
+from hardcase.search.discovery import Discovery, carry_out
 from hardcase.search.plan import Plan
 from hardcase.settings import settings
 from hardcase.tasks.partition import Partition
@@ -46,6 +49,18 @@ def check_backbone(discoveries: Sequence[Discovery]) -> None:
         plan = left[0].plan
         replaying = bool(plan.reuse) or all((each.folder / journal.FILE).exists() for each in left)
         plan.method.check(plan.backbone, bool(plan.budget.usd or plan.budget.total_usd), replaying)
+
+
+async def search(discoveries: Sequence[Discovery], executor: Executor) -> None:
+    """litellm takes seconds to import, which it can do while the starter is scored."""
+    loading = None
+    if discoveries[0].plan.backbone.is_model and any(each.state == "waiting" for each in discoveries):
+        loading = asyncio.create_task(library.ready())
+    try:
+        await carry_out(discoveries, executor)
+    finally:
+        if loading:
+            loading.cancel()
 
 
 def require_finished(discoveries: Sequence[Discovery]) -> None:

@@ -8,7 +8,6 @@ from hardcase.api import configs, discovering, evaluating, objects
 from hardcase.errors import HardcaseError
 from hardcase.reports.statistics import Spread
 from hardcase.reports.testsets import TestSplit
-from hardcase.search.discovery import carry_out
 from hardcase.search.stored import StoredRun
 
 
@@ -52,7 +51,7 @@ def discover(
     if not options.dry_run:
         discovering.check_backbone(discoveries)
         with options.start_workers(trusted=discoveries[0].plan.trusted) as workers:
-            objects.run_to_end(carry_out(discoveries, workers))
+            objects.run_to_end(discovering.search(discoveries, workers))
         discovering.require_finished(discoveries)
     return [StoredRun(each.folder) for each in discoveries]
 

@@ -5,7 +5,6 @@ from typing import Any
 from hardcase.api import discovering, objects
 from hardcase.cli import interrupts
 from hardcase.reports import console, progress
-from hardcase.search.discovery import carry_out
 
 
 def check(config: dict[str, Any]) -> tuple[objects.CommonOptions, bool]:
@@ -26,6 +25,6 @@ def run(config: dict[str, Any]) -> None:
     with options.start_workers(trusted=discoveries[0].plan.trusted) as workers:
         progress.announce(discoveries, dry_run=False)
         with interrupts.winding_up(), progress.live(discoveries):
-            objects.run_to_end(carry_out(discoveries, workers))
+            objects.run_to_end(discovering.search(discoveries, workers))
     progress.conclude(discoveries, options.data_dir)
     discovering.require_finished(discoveries)

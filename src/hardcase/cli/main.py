@@ -1,5 +1,7 @@
 """The two commands. Ctrl-C is taken care of before Hydra, which is slow to import."""
 
+import gc
+
 from hardcase.cli import interrupts
 
 
@@ -13,6 +15,8 @@ def evaluate() -> None:
 
 def _main(command: str) -> None:
     interrupts.install()
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     from hardcase.cli.jobs import launch
 
     launch(command)
+    gc.freeze()  # a last collection of all that was imported would delay the exit
