@@ -26,7 +26,7 @@ def trivial(seed: int) -> str:
 class Instant:
     """A paid backbone as the engine sees one, without litellm's own cost."""
 
-    name, is_model, identity = "instant", True, None
+    name, is_model, identity = "instant", True, {}
 
     async def answer(self, request: Request, meter: Meter) -> Reply:
         await meter.reserve(Spend(1, 1000, 0.01))

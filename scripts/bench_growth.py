@@ -36,7 +36,7 @@ LINEAR = 15
 class Instant(ScriptedModel):
     """A backbone whose programs and lessons are all different, as a real model's are."""
 
-    name, is_model, identity = "instant", True, None
+    name, is_model, identity = "instant", True, {}
 
     def program(self, seed: int) -> str:
         return f"def loss(hard):\n    return {random.Random(seed).uniform(5, 15):.9f}"
