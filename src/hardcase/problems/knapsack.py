@@ -7,7 +7,7 @@ import numpy as np
 
 from hardcase.arrays import Floats
 from hardcase.errors import infeasible
-from hardcase.problems.problem import Problem, indices, require
+from hardcase.problems.problem import Problem, indices, require, require_amounts, require_distinct
 
 MAX_ITEMS = 100_000
 
@@ -23,9 +23,8 @@ class Knapsack:
         require(self.values.shape == self.weights.shape, "there must be one value for each weight")
         require(self.size <= MAX_ITEMS, f"{self.size} items are over the limit of {MAX_ITEMS}")
         require(0 < self.capacity < math.inf, "the capacity must be a positive number")
-        for noun, numbers in (("weight", self.weights), ("value", self.values)):
-            require(np.isfinite(numbers).all(), f"a {noun} is not a finite number")
-            require(numbers.min() >= 0, f"a {noun} is negative")
+        require_amounts(self.weights, "weight")
+        require_amounts(self.values, "value")
 
     @property
     def size(self) -> int:
@@ -58,9 +57,7 @@ def _with_capacity(weights: Floats, values: Floats) -> Knapsack:
 
 def packed_value(knapsack: Knapsack, solution: Floats) -> float:
     packed = indices(solution, knapsack.size, "item")
-    counts = np.bincount(packed, minlength=1)
-    if counts.max() > 1:
-        raise infeasible(f"item {counts.argmax()} is packed {counts.max()} times")
+    require_distinct(packed, "item", "packed")
     weight = knapsack.weights[packed].sum()
     # A sum's last digits depend on its order, so a full knapsack may seem a hair over.
     if weight > knapsack.capacity * (1 + 1e-11):

@@ -6,7 +6,7 @@ import numpy as np
 
 from hardcase.arrays import Floats
 from hardcase.errors import infeasible
-from hardcase.problems.problem import Problem, indices, require
+from hardcase.problems.problem import Problem, indices, require, require_amounts, require_distinct
 
 DIMENSIONS = 5
 MAX_ITEMS = 100_000
@@ -28,9 +28,9 @@ class Cargo:
             self.weights.shape == (self.size, len(self.capacities)),
             "there must be one weight for each item and capacity",
         )
-        for noun, values in (("prize", self.prizes), ("weight", self.weights), ("capacity", self.capacities)):
-            require(np.isfinite(values).all(), f"a {noun} is not a finite number")
-            require(values.min() >= 0, f"a {noun} is negative")
+        require_amounts(self.prizes, "prize")
+        require_amounts(self.weights, "weight")
+        require_amounts(self.capacities, "capacity")
         require(self.capacities.min() > 0, "the capacities must be positive")
 
     @property
@@ -59,17 +59,15 @@ def correlated(rng: np.random.Generator, size: int) -> Cargo:
 
 
 def total_prize(cargo: Cargo, solution: Floats) -> float:
-    chosen = indices(solution, cargo.size, "item")
-    counts = np.bincount(chosen, minlength=cargo.size)
-    if counts.max() > 1:
-        raise infeasible(f"item {counts.argmax()} is chosen {counts.max()} times")
-    loads = cargo.weights[counts > 0].sum(axis=0)
+    chosen = np.sort(indices(solution, cargo.size, "item"))
+    require_distinct(chosen, "item", "chosen")
+    loads = cargo.weights[chosen].sum(axis=0)
     worst = (loads / cargo.capacities).argmax()
     if loads[worst] > cargo.capacities[worst] * (1 + _ROUNDING):
         raise infeasible(
             f"constraint {worst} carries {loads[worst]:g}, over the capacity {cargo.capacities[worst]:g}"
         )
-    return float(cargo.prizes[counts > 0].sum())
+    return float(cargo.prizes[chosen].sum())
 
 
 def greedy_prize(cargo: Cargo) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from hardcase.arrays import Floats
 from hardcase.errors import infeasible
 from hardcase.problems.cvrp import clustered_points
-from hardcase.problems.problem import Problem, indices, require
+from hardcase.problems.problem import Problem, indices, require, require_amounts, require_distinct
 from hardcase.problems.sites import Sites
 
 _LIMITS = {50: 3.0, 100: 4.0, 200: 5.0, 500: 8.0, 1000: 12.0}
@@ -25,8 +25,7 @@ class Prizes:
 
     def __post_init__(self) -> None:
         require(self.prizes.shape == (len(self.sites),), "there must be one prize for each node")
-        require(np.isfinite(self.prizes).all(), "a prize is not a finite number")
-        require(self.prizes.min() >= 0, "a prize is negative")
+        require_amounts(self.prizes, "prize")
         require(0 < self.max_length < np.inf, "the length limit must be a positive number")
 
     @property
@@ -63,13 +62,11 @@ def _by_distance(sites: Sites, share: float = 1.0) -> Prizes:
 
 def collected(instance: Prizes, solution: Floats) -> float:
     route = np.r_[0, indices(solution, instance.size, "node")]
-    counts = np.bincount(route, minlength=instance.size)
-    if counts.max() > 1:
-        raise infeasible(f"node {counts.argmax()} is visited {counts.max()} times")
+    require_distinct(route, "node", "visited")
     length = instance.sites.distances[route, np.roll(route, -1)].sum() if len(route) > 1 else 0.0
     if length > instance.max_length * (1 + _ROUNDING):
         raise infeasible(f"the route is {length:g} long, over the limit {instance.max_length:g}")
-    return float(instance.prizes[counts > 0].sum())
+    return float(instance.prizes[np.sort(route)].sum())
 
 
 def greedy_prize(instance: Prizes) -> float:

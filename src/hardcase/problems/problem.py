@@ -46,6 +46,11 @@ def require(condition: object, cause: str) -> None:
         raise ValueError(cause)
 
 
+def require_amounts(amounts: Floats, noun: str) -> None:
+    require(np.isfinite(amounts).all(), f"a {noun} is not a finite number")
+    require((amounts >= 0).all(), f"a {noun} is negative")
+
+
 def indices(solution: Floats, stop: int, noun: str) -> Ints:
     """`solution` as a flat array of whole numbers in `range(stop)`."""
     if solution.ndim != 1:
@@ -54,6 +59,12 @@ def indices(solution: Floats, stop: int, noun: str) -> Ints:
     if stray >= 0:
         raise invalid(f"{noun} {solution[stray]:g} is not a whole number from 0 to {stop - 1}")
     return solution.astype(np.int64)
+
+
+def require_distinct(chosen: Ints, noun: str, verb: str) -> None:
+    counts = np.bincount(chosen, minlength=1)
+    if counts.max() > 1:
+        raise infeasible(f"{noun} {counts.argmax()} is {verb} {counts.max()} times")
 
 
 def require_each_once(chosen: Ints, stop: int, noun: str, first: int = 0) -> None:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from hardcase.arrays import Floats
-from hardcase.problems.problem import require
+from hardcase.problems.problem import require, require_amounts
 
 Metric = Literal["exact", "round", "ceil", "tenths", "att", "geo"]
 """Euclidean: unrounded, to the nearest integer, upwards or cut to one decimal; TSPLIB's ATT and GEO."""
@@ -26,8 +26,7 @@ class Sites:
     def __post_init__(self) -> None:
         if self.matrix is not None:
             require(self.matrix.shape == (len(self),) * 2, "the distance matrix is not square")
-            require(np.isfinite(self.matrix).all(), "a distance is not a finite number")
-            require((self.matrix >= 0).all(), "a distance is negative")
+            require_amounts(self.matrix, "distance")
         else:
             assert self.coords is not None
             require(self.coords.shape[1:] == (2,), "each node needs two coordinates")

@@ -25,16 +25,13 @@ class Cities:
         return len(self.sites)
 
 
-def uniform(rng: np.random.Generator, size: int) -> Cities:
+def uniform(rng: np.random.Generator | np.random.RandomState, size: int) -> Cities:
+    """The field's draw."""
     return Cities(Sites(rng.random((size, 2))))
 
 
 def clustered(rng: np.random.Generator, size: int) -> Cities:
     return Cities(Sites(clustered_points(rng, size)))
-
-
-def field(rng: np.random.RandomState, size: int) -> Cities:
-    return Cities(Sites(rng.rand(size, 2)))
 
 
 def tour_length(cities: Cities, solution: Floats) -> float:

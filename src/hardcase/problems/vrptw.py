@@ -12,7 +12,7 @@ from numba import njit
 from hardcase.arrays import Floats, Ints
 from hardcase.errors import infeasible
 from hardcase.problems import cvrp
-from hardcase.problems.problem import Problem, require
+from hardcase.problems.problem import Problem, require, require_amounts
 from hardcase.problems.sites import Sites
 
 HORIZON = 4.6
@@ -29,9 +29,8 @@ class TimedDeliveries:
         nodes = self.size + 1
         require(self.service_times.shape == (nodes,), "there must be one service time for each node")
         require(self.time_windows.shape == (nodes, 2), "there must be one time window for each node")
-        for noun, times in (("service time", self.service_times), ("time window", self.time_windows)):
-            require(np.isfinite(times).all(), f"a {noun} is not a finite number")
-            require(times.min() >= 0, f"a {noun} is negative")
+        require_amounts(self.service_times, "service time")
+        require_amounts(self.time_windows, "time window")
         require(self.service_times[0] == 0, "the depot must have no service time")
         require(np.diff(self.time_windows).min() >= 0, "a time window closes before it opens")
         alone = np.column_stack([np.arange(1, nodes), np.zeros(self.size, np.int64)]).ravel()

@@ -22,7 +22,7 @@ from hardcase.tasks.task import programs
 class TourBuilding(FieldTask[tsp.Cities]):
     problem = tsp.TSP
     generators = {"uniform": tsp.uniform, "clustered": tsp.clustered}
-    field_draw = staticmethod(tsp.field)
+    field_draw = staticmethod(tsp.uniform)
     streams = (
         Stream(
             1234,

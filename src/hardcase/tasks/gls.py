@@ -27,7 +27,7 @@ _SET_LENGTH = 64
 class GuidedTours(FieldTask[tsp.Cities]):
     problem = tsp.TSP
     generators = {"uniform": tsp.uniform, "clustered": tsp.clustered}
-    field_draw = staticmethod(tsp.field)
+    field_draw = staticmethod(tsp.uniform)
     streams = (
         Stream(5, blocks("train", (200,), 10)),
         Stream(3, blocks("val", (20, 50, 100, 200), _SET_LENGTH)),

@@ -62,7 +62,7 @@ class Tours(ColonyTask[tsp.Cities]):
     problem = tsp.TSP
     colony = colonies.TourColony
     generators = {"uniform": tsp.uniform, "clustered": tsp.clustered}
-    field_draw = staticmethod(tsp.field)
+    field_draw = staticmethod(tsp.uniform)
     streams = (
         Stream(
             1234, blocks("train", (50,), 5) + blocks("val", (20, 50, 100), 64) + blocks("test", (50, 100), 64)
