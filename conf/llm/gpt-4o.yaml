@@ -1,4 +1,4 @@
-# OpenAI's GPT-4o, the model of the CVaR-RMD paper; needs OPENAI_API_KEY
+# OpenAI's GPT-4o, the model of the CVaR-RMD paper, until 2027-01-14; needs OPENAI_API_KEY
 defaults:
   - base/model@_here_
   - _self_

@@ -127,7 +127,8 @@ def in_dialect(body):
     [
         ("gpt-4o", "OPENAI_API_KEY", ()),
         ("gpt-4o-mini", "OPENAI_API_KEY", ()),
-        ("deepseek", "DEEPSEEK_API_KEY", ()),
+        ("gpt-6-luna", "OPENAI_API_KEY", ("temperature", "top_p")),
+        ("deepseek", "DEEPSEEK_API_KEY", ("temperature",)),
         ("claude", "ANTHROPIC_API_KEY", ("top_p", "seed")),
         ("gemini", "GEMINI_API_KEY", ()),
     ],
@@ -202,12 +203,13 @@ def test_the_key_follows_the_model_and_not_the_preset(name, cause, monkeypatch, 
         {"api_base": "http://127.0.0.1:port"},
         {"api_key_env": KEY},
         {"compatible": True},
+        {"model": "hosted_vllm/small"},
         {"input_price": 1},
     ],
 )
 def test_bad_settings_are_refused_without_repeating_a_secret(settings):
     with pytest.raises(HardcaseError, match=r"llm\.") as refusal:
-        LanguageModel(model="gpt-4o", **settings)
+        LanguageModel(**{"model": "gpt-4o", **settings})
     assert KEY not in str(refusal.value)
 
 
@@ -378,6 +380,28 @@ def test_one_impossible_request_does_not_stop_the_rest(response, finish_reason, 
     assert len(said(caplog)) == 1
 
 
+@pytest.mark.parametrize(
+    "response",
+    [
+        Response("'max_tokens' is too large: 4096. This model's maximum context length is 4096 tokens", 400),
+        Response("Request too large for model on tokens per minute (TPM): Limit 8000, Requested 21000", 413),
+    ],
+)
+def test_a_model_with_no_room_for_a_first_program_stops_the_run(response):
+    with (
+        ModelServer(in_turn(response)) as server,
+        pytest.raises(HardcaseError, match=r"Lower llm\.max_tokens"),
+    ):
+        ask(local(server), meter := Ledger(), intent="new")
+    assert meter.events == ["reserve", "refund"]
+
+
+def test_a_variable_that_is_not_the_key_changes_no_reply(monkeypatch):
+    monkeypatch.setenv("SORT_KEY", "distance")
+    with ModelServer(in_turn("return distance_matrix")) as server:
+        assert ask(local(server)).text == "return distance_matrix"
+
+
 # Sampling parameters
 
 
@@ -447,6 +471,10 @@ def test_a_request_may_have_its_own_model_and_temperature(monkeypatch, caplog):
 # What stops a run
 
 
+def too_many(**fields):
+    return Response(status=429, body={"error": {"message": "No.", **fields}})
+
+
 @pytest.mark.parametrize(
     ("response", "cause"),
     [
@@ -454,7 +482,18 @@ def test_a_request_may_have_its_own_model_and_temperature(monkeypatch, caplog):
         (Response("Incorrect API key provided: k3y-01*******cdef.", 401, delay=0.3), "refused the key"),
         (Response("API key not valid. Please pass a valid API key.", 400), "refused the key"),
         (Response("No access\n\x1b[31m" + "to it " * 500, 403), "refused the key"),
-        (Response("The model does not exist", 404), "not found.*llm.model"),
+        (Response("Your account has been flagged", 403), "refused the key"),
+        (Response("The model does not exist", 404), "not found.*llm.model.*2027-01-14.*gpt-6-luna"),
+        (Response("You have reached your specified workspace API usage limits", 400), "no quota"),
+        (Response("Your team has reached its monthly spending limit", 429), "no quota"),
+        (too_many(code="project_spend_limit_exceeded"), "no quota"),
+        (too_many(code="organization_usage_limit_exceeded"), "no quota"),
+        (too_many(code="credit_balance_exhausted"), "no quota"),
+        (too_many(details={"error_code": "enforced_spend_limit_reached"}), "no quota"),
+        (
+            too_many(details=[{"quotaId": "GenerateRequestsPerDayPerProject"}, {"retryDelay": "9s"}]),
+            "no quota",
+        ),
         (Response("You exceeded your current quota, please check your plan", 429), "no quota"),
         (Response("Your credit balance is too low", 400), "no quota"),
         (Response("Insufficient Balance", 402), "no quota"),
@@ -511,6 +550,8 @@ def test_each_passing_fault_is_retried_once_and_booked_rightly(name, monkeypatch
         (Response("gateway timeout", 504), "forfeit"),
         (Response(drop=True), "forfeit"),
         (Response(body="<html>"), "forfeit"),
+        (Response("def half(", finish_reason="insufficient_system_resource"), "forfeit"),
+        (Response("def half(", finish_reason="error"), "forfeit"),
     ]
     with ModelServer(in_turn(*(response for response, _ in faults), "done")) as server:
         assert ask(LanguageModel(model=name, api_base=server.url), meter := Ledger()).text == "done"

@@ -60,6 +60,15 @@ class Tariff:
         return float((prompt_tokens * reading + completion_tokens * writing) * uplift + fee)
 
 
+def retirement(endpoint: Endpoint) -> str:
+    """A sentence to append for a model that cannot be found, or nothing."""
+    entry = look_up(endpoint)
+    if not (date := entry.get("deprecation_date")):
+        return ""
+    successor = f", and its successor is {entry['successor_model']}" if "successor_model" in entry else ""
+    return f" Its retirement date is {date}{successor}."
+
+
 def look_up(endpoint: Endpoint) -> dict[str, Any]:
     """The model's entry, or an empty one. litellm's own `get_model_info` asks some providers' servers."""
     if endpoint.is_compatible:

@@ -12,8 +12,8 @@ from hardcase.errors import HardcaseError
 from hardcase.llm import catalogue, library
 from hardcase.llm.backbone import Meter, Reply, Request
 from hardcase.llm.catalogue import Tariff
+from hardcase.llm.chat import ChatLine
 from hardcase.llm.endpoint import Endpoint
-from hardcase.llm.line import Line
 from hardcase.settings import Count, CountOrZero, NonNegative, Positive, Share, settings
 
 REASONING_TOKENS = 16_384
@@ -27,7 +27,7 @@ class _Shared:
     loop: asyncio.AbstractEventLoop | None = None
     slots: asyncio.Semaphore = field(default_factory=asyncio.Semaphore)
     loading: asyncio.Lock = field(default_factory=asyncio.Lock)
-    lines: dict[str, Line] = field(default_factory=dict)
+    lines: dict[str, ChatLine] = field(default_factory=dict)
 
 
 @settings
@@ -87,8 +87,8 @@ class LanguageModel:
         if usd_capped:
             self._tariff(model or self.model, required=True)
 
-    def price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
-        tariff = self._tariff(self.model)
+    def price(self, prompt_tokens: int, completion_tokens: int, model: str | None = None) -> float | None:
+        tariff = self._tariff(model or self.model)
         return tariff.price(prompt_tokens, completion_tokens) if tariff else None
 
     async def answer(self, request: Request, meter: Meter) -> Reply:
@@ -105,7 +105,7 @@ class LanguageModel:
     def _shared(self) -> _Shared:
         return _Shared()
 
-    async def _line(self, model: str) -> Line:
+    async def _line(self, model: str) -> ChatLine:
         shared = self._shared
         if shared.loop is not (loop := asyncio.get_running_loop()):
             shared.loop, shared.lines = loop, {}
@@ -114,7 +114,7 @@ class LanguageModel:
             if model not in shared.lines:
                 await library.ready()
                 endpoint = self._endpoint(model)
-                shared.lines[model] = Line(
+                shared.lines[model] = ChatLine(
                     endpoint,
                     self._tariff(model, required=shared.usd_capped),
                     output_limit=self._output_limit(endpoint),

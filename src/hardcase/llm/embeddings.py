@@ -21,11 +21,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from hardcase.errors import HardcaseError
 from hardcase.llm import catalogue, library
-from hardcase.llm.backbone import Meter, Reply, Request, Spend
+from hardcase.llm.backbone import Meter, Reply, Request
 from hardcase.llm.catalogue import Tariff
 from hardcase.llm.endpoint import Endpoint
-from hardcase.llm.failures import Failure, diagnose
-from hardcase.llm.line import Line
+from hardcase.llm.failures import Failure
+from hardcase.llm.line import Line, Messages
 from hardcase.settings import Count, NonNegative, Positive, settings
 
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -99,6 +99,11 @@ class Embedder:
         except HardcaseError as error:
             raise _renamed(error) from None
 
+    def price(self, tokens: int) -> float | None:
+        """For a remote model. In dollars, or None where it has no price."""
+        tariff = self._tariff()
+        return tariff.price(tokens, 0) if tariff else None
+
     async def answer(self, request: Request, meter: Meter) -> Reply:
         opened, loop = self._opened, asyncio.get_running_loop()
         if opened.model is None or opened.model.get_loop() is not loop:
@@ -144,45 +149,18 @@ def _renamed(error: HardcaseError) -> HardcaseError:
 
 
 class _EmbeddingLine(Line):
-    async def _send(
-        self, messages: list[dict[str, str]], wanted: dict[str, float], dropped: tuple[str, ...]
-    ) -> Any:
-        """The vector and the tokens billed, or a `Failure`."""
-        from openai import OpenAIError
-
-        try:
-            async with asyncio.timeout(self._timeout):
-                response = await library.load().aembedding(
-                    model=self._endpoint.route,
-                    input=[messages[0]["content"]],
-                    api_base=self._endpoint.api_base,
-                    api_key=self._key,
-                    timeout=self._timeout,
-                    num_retries=0,
-                    max_retries=0,
-                )
-        except (OpenAIError, TimeoutError) as error:
-            return diagnose(error)
+    async def _send(self, messages: Messages, parameters: dict[str, float], **connection: object) -> Any:
+        response = await library.load().aembedding(input=[messages[0]["content"]], **connection)
         try:
             vector = np.asarray_chkfinite(response.data[0]["embedding"], np.float32).reshape(-1)
         except (LookupError, TypeError, ValueError):
             return Failure("garbled", "the reply holds no vector of numbers")
         return vector, getattr(response.usage, "prompt_tokens", 0)
 
-    def _reply(
-        self,
-        result: Any,
-        messages: list[dict[str, str]],
-        worst: Spend,
-        seconds: float,
-        dropped: tuple[str, ...],
-    ) -> Reply:
-        if isinstance(result, Failure):
-            return super()._reply(result, messages, worst, seconds, dropped)
-        vector, tokens = result
+    def _read(self, response: Any, messages: Messages) -> Reply:
+        vector, tokens = response
         tokens = tokens or library.load().token_counter(text=messages[0]["content"])
-        usd = self._tariff.price(tokens, 0) if self._tariff else None
-        return Reply(_pack(vector), prompt_tokens=tokens, usd=usd, seconds=seconds)
+        return Reply(_pack(vector), prompt_tokens=tokens, usd=self._price(tokens, 0))
 
 
 async def _open_local() -> _Answer:

@@ -32,8 +32,6 @@ class Endpoint:
     @classmethod
     def find(cls, model: str, compatible: bool, api_base: str | None, key_variable: str | None) -> "Endpoint":
         if compatible:
-            if not api_base:
-                raise HardcaseError("This model needs its server: llm.api_base=http://HOST:PORT/v1")
             provider, model = _COMPATIBLE, re.sub(r"^(hosted_vllm|ollama|ollama_chat)/", "", model)
         elif "/" in model:
             provider, model = model.split("/", 1)
@@ -42,6 +40,8 @@ class Endpoint:
         # litellm would follow these variables unasked, and the server has to be part of a run's identity.
         for variable in (f"{provider.upper()}_BASE_URL", f"{provider.upper()}_API_BASE"):
             api_base = api_base or os.environ.get(variable)
+        if provider == _COMPATIBLE and not api_base:  # litellm would turn to OpenAI's server
+            raise HardcaseError("This model needs its server: llm.api_base=http://HOST:PORT/v1")
         if key_variable and not (
             re.fullmatch(r"[A-Z_][A-Z0-9_]*", key_variable) or key_variable in os.environ
         ):
@@ -111,12 +111,10 @@ class Endpoint:
             ) from None
 
     def secrets(self) -> list[str]:
-        """Every value that litellm might send as a key, the longest first."""
-        values = {
-            value.strip()
-            for name, value in os.environ.items()
-            if name == self.key_variable or name.endswith(("_KEY", "_TOKEN", "_SECRET"))
-        }
+        """The key or, where litellm finds that itself, every value that it might send. The longest first."""
+        suffixes = "_KEY", "_TOKEN", "_SECRET"
+        guesses = {value.strip() for name, value in os.environ.items() if name.endswith(suffixes)}
+        values = {key} if (key := self.key()) else guesses
         return sorted((value for value in values if len(value) >= _SHORTEST_KEY), key=len, reverse=True)
 
 

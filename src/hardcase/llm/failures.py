@@ -25,8 +25,9 @@ Kind = Literal[
 ]
 
 _NO_QUOTA = re.compile(
-    r"insufficient[_ ](quota|balance|credits|funds)|exceeded your current quota|credit balance"
-    r"|billing[_ ]hard[_ ]limit|budget has been exceeded|specified api usage limits",
+    r"insufficient[_ ](quota|balance|credits|funds)|exceeded your current quota|credit[_ ]balance"
+    r"|billing[_ ]hard[_ ]limit|budget has been exceeded|spend(ing)?[_ ]limit|usage_limit_exceeded"
+    r"|specified (workspace )?api usage limits",
     re.IGNORECASE,
 )
 _BAD_KEY = re.compile(
@@ -38,12 +39,16 @@ _TOO_LONG = re.compile(
     re.IGNORECASE,
 )
 _FILTERED = re.compile(
-    r"content[_ ](filter|policy|management|exists risk)|flagged|invalid_prompt|inappropriate content",
+    r"content[_ ](filter|policy|management|exists risk)|invalid_prompt|inappropriate content"
+    r"|(prompt|input|content|request) (was|has been) flagged",
     re.IGNORECASE,
 )
 # Gemini gives its wait in the body, under the same words that OpenAI uses for an empty account.
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"')
+# It gives a wait of seconds even when the day's quota is gone.
+_DAILY_QUOTA = re.compile(r'"quotaId":\s*"\w*PerDay')
 _PARAMETER = re.compile(r"(?<![a-z])(temperature|top_?p|seed|max_tokens)(?![a-z])")
+_PREFIXES = re.compile(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+")
 _UNSUPPORTED = re.compile(r"max_completion_tokens|support|unknown|unrecognized|not permitted|not allowed")
 
 
@@ -74,9 +79,7 @@ class Failure:
 def diagnose(error: Exception) -> Failure:
     causes = {type(cause).__name__: cause for cause in _causes(error)}
     status = getattr(error, "status_code", None) or 500
-    reason = re.sub(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+", "", str(error)).partition("Traceback")[
-        0
-    ]
+    reason = _PREFIXES.sub("", str(error)).partition("Traceback")[0]
     if rejection := causes.get("HTTPStatusError"):
         response = getattr(rejection, "response")  # noqa: B009
         status, body = response.status_code, response.text
@@ -102,7 +105,11 @@ def _kind(status: int, body: str, wait: float, verdict: str) -> Kind:
         return "lost"
     if status in (409, 425) or (status >= 500 and status != 501):
         return "server"
-    if status == 402 or (_NO_QUOTA.search(body) and not _RETRY_DELAY.search(body)):
+    if (
+        status == 402
+        or _DAILY_QUOTA.search(body)
+        or (_NO_QUOTA.search(body) and not _RETRY_DELAY.search(body))
+    ):
         return "quota"
     if status == 401 or _BAD_KEY.search(body):
         return "key"

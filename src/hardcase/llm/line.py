@@ -4,9 +4,11 @@ import asyncio
 import logging
 import re
 import time
+from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
-from hardcase.llm import library
+from hardcase.llm import catalogue, library
 from hardcase.llm.backbone import Meter, Reply, Request, Spend
 from hardcase.llm.catalogue import Tariff
 from hardcase.llm.endpoint import Endpoint
@@ -21,20 +23,27 @@ _MESSAGE_TOKENS = 16
 _PREAMBLE_TOKENS = 256
 _FINAL = {
     "key": "refused the key ({reason}). Check {variable}, then run the same command again.",
-    "quota": "has no quota left for this key ({reason}). Add credit, then run the same command again.",
-    "model": "was not found ({reason}). Check llm.model and llm.api_base.",
+    "quota": "has no quota left for this key ({reason}). Add credit or raise its limit, then run again.",
+    "model": "was not found ({reason}). Check llm.model and llm.api_base.{retirement}",
     "request": "refused the request ({reason}).",
 }
+_NO_ROOM = (
+    "has no room even for a first program ({reason}). "
+    "Lower llm.max_tokens or llm.reasoning_tokens, or raise the server's limit."
+)
+_OVERRUN = "billed more tokens than a request allowed, so a cap may be passed."
 _EMPTY = {
     "context_length": "refused a prompt as too long ({reason}). Each such request counts as an empty reply.",
     "content_filter": "filtered a request ({reason}). Each such request counts as an empty reply.",
     "no_choices": "sent a reply with no choices. Each of these counts as an empty reply.",
 }
 
+Messages = list[dict[str, str]]
+
 log = logging.getLogger("hardcase")
 
 
-class Line:
+class Line(ABC):
     """What is known of one model in one event loop: its pace, and the parameters that it refuses."""
 
     def __init__(
@@ -54,18 +63,20 @@ class Line:
         self._patience = patience
         self._key = endpoint.key()
         self._secrets = endpoint.secrets()
-        self._listed = tariff is not None and tariff == Tariff.listed(endpoint)
         self._traffic = Traffic(concurrency)
         self._refused: set[str] = set()
         self._said: set[str] = set()
 
-    async def ask(self, request: Request, sampling: dict[str, float], meter: Meter) -> Reply:
-        messages = [{"role": role, "content": _storable(content)} for role, content in request.messages]
-        wanted = {**sampling, "max_tokens": self._output_limit}
-        if wanted.get("temperature", 0) > (hottest := self._endpoint.hottest):
-            self._say_once("hottest", f"takes no temperature above {hottest:g}, so that is used instead.")
-            wanted["temperature"] = hottest
-        prompt = _PREAMBLE_TOKENS + sum(len(m["content"].encode()) + _MESSAGE_TOKENS for m in messages)
+    @abstractmethod
+    async def _send(self, messages: Messages, parameters: dict[str, float], **connection: object) -> Any:
+        """One call to litellm. Gives what `_read` takes, or a `Failure`."""
+
+    @abstractmethod
+    def _read(self, response: Any, messages: Messages) -> Reply: ...
+
+    async def ask(self, request: Request, wanted: dict[str, float], meter: Meter) -> Reply:
+        messages = [{"role": role, "content": storable(content)} for role, content in request.messages]
+        prompt = _most_tokens(messages)
         usd = self._tariff.ceiling(prompt, self._output_limit) if self._tariff else 0.0
         worst = Spend(1, prompt + self._output_limit, usd)
 
@@ -82,13 +93,27 @@ class Line:
                 dropped = tuple(name for name in wanted if name in self._refused)
                 sent = time.monotonic()
                 try:
-                    result = await self._send(messages, wanted, dropped)
+                    result = await self._attempt(
+                        messages, {k: v for k, v in wanted.items() if k not in dropped}
+                    )
                 except asyncio.CancelledError:
                     meter.forfeit()
                     raise
-                if not isinstance(result, Failure) or result.kind in _EMPTY:
+                seconds = time.monotonic() - sent
+                if not isinstance(result, Failure):
                     self._traffic.answered()
-                    return self._reply(result, messages, worst, time.monotonic() - sent, dropped)
+                    reply = self._read(result, messages)
+                    if reply.prompt_tokens + reply.completion_tokens > worst.tokens:
+                        self._say_once("overrun", _OVERRUN)
+                    return replace(reply, seconds=seconds, dropped=dropped)
+                # Later prompts only add to this one, so the whole run would be empty replies.
+                opens_run = request.intent == "new" and self._traffic.last_reply is None
+                if result.kind == "context_length" and opens_run:
+                    meter.refund()
+                    raise self._traffic.stop(f"{self._endpoint.model} {self._explain(_NO_ROOM, result)}")
+                if result.kind in _EMPTY:
+                    self._traffic.answered()
+                    return replace(self._empty(result, messages), seconds=seconds, dropped=dropped)
 
                 if result.may_be_billed:
                     meter.forfeit()
@@ -98,33 +123,27 @@ class Line:
                 if name and name in wanted and name not in dropped:
                     self._drop(name)
                 elif result.kind in _FINAL:
-                    raise self._traffic.stop(f"{self._endpoint.model} {self._explain(_FINAL, result)}")
+                    reason = self._explain(_FINAL[result.kind], result)
+                    raise self._traffic.stop(f"{self._endpoint.model} {reason}")
                 else:
                     failures.append(time.monotonic())
                     not_before = self._back_off(result, sent, failures)
 
-    async def _send(
-        self, messages: list[dict[str, str]], wanted: dict[str, float], dropped: tuple[str, ...]
-    ) -> Any:
-        """litellm's response, or a `Failure`."""
+    async def _attempt(self, messages: Messages, parameters: dict[str, float]) -> Any:
         from openai import OpenAIError  # The base of all litellm's errors, and loaded with it.
 
-        parameters = {name: value for name, value in wanted.items() if name not in dropped}
-        if "max_tokens" in dropped:
-            parameters["max_completion_tokens"] = self._output_limit
         try:
             # litellm's own limit is on silence, which a server can put off for ever by sending blanks.
             async with asyncio.timeout(self._timeout):
-                return await library.load().acompletion(
+                return await self._send(
+                    messages,
+                    parameters,
                     model=self._endpoint.route,
-                    messages=[dict(message) for message in messages],
                     api_base=self._endpoint.api_base,
                     api_key=self._key,
                     timeout=self._timeout,
                     num_retries=0,
                     max_retries=0,
-                    drop_params=False,
-                    **parameters,
                 )
         except (OpenAIError, TimeoutError) as error:
             return diagnose(error)
@@ -157,50 +176,20 @@ class Line:
         self._traffic.back_off(sent, failure.retry_after, deadline)
         return min(now + failure.retry_after + pause(len(failures)), deadline)
 
-    def _reply(
-        self,
-        result: Any,
-        messages: list[dict[str, str]],
-        worst: Spend,
-        seconds: float,
-        dropped: tuple[str, ...],
-    ) -> Reply:
-        text, reasoning, finish_reason = "", "", "no_choices"
-        if isinstance(result, Failure):
-            self._say_once(result.kind, self._explain(_EMPTY, result))
-            if result.kind != "no_choices":
-                return Reply(
-                    "", result.kind, usd=0.0 if self._tariff else None, seconds=seconds, dropped=dropped
-                )
-        elif result.choices:
-            message, finish_reason = result.choices[0].message, result.choices[0].finish_reason
-            text = self._hide_keys(_storable(message.content or ""))
-            reasoning = _storable(getattr(message, "reasoning_content", None) or "")
+    def _empty(self, failure: Failure, messages: Messages) -> Reply:
+        self._say_once(failure.kind, self._explain(_EMPTY[failure.kind], failure))
+        billed = counted_tokens(messages) if failure.kind == "no_choices" else 0
+        return Reply("", failure.kind, billed, usd=self._price(billed, 0))
 
-        usage = getattr(result, "usage", None)
-        prompt, completion = (
-            max(getattr(usage, n, 0) or 0, 0) for n in ("prompt_tokens", "completion_tokens")
+    def _price(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+        return self._tariff.price(prompt_tokens, completion_tokens) if self._tariff else None
+
+    def _explain(self, sentence: str, failure: Failure) -> str:
+        return sentence.format(
+            reason=self._quote(failure.reason),
+            variable=self._endpoint.key_source,
+            retirement=catalogue.retirement(self._endpoint),
         )
-        reported = prompt and completion
-        count = library.load().token_counter
-        prompt = prompt or min(count(messages=messages), worst.tokens - self._output_limit)
-        if not completion and finish_reason == "length":
-            completion = self._output_limit
-        elif not completion and (text or reasoning):
-            completion = min(count(text=(reasoning + text)[: 16 * self._output_limit]), self._output_limit)
-
-        usd = self._tariff.price(prompt, completion) if self._tariff else None
-        if self._listed and reported:
-            usd = result._hidden_params.get("response_cost") or usd  # It knows of cached tokens and tiers.
-        if prompt + completion > worst.tokens:
-            self._say_once("overrun", "billed more tokens than a request allowed, so a cap may be passed.")
-        if finish_reason == "length" and (reasoning or not text or "<think>" in text):
-            self._say_once("room", "used up its tokens while reasoning. Raise llm.reasoning_tokens.")
-        return Reply(text, finish_reason, prompt, completion, usd, seconds, dropped)
-
-    def _explain(self, sentences: dict[str, str], failure: Failure) -> str:
-        variable = self._endpoint.key_source
-        return sentences[failure.kind].format(reason=self._quote(failure.reason), variable=variable)
 
     def _quote(self, reason: str) -> str:
         """A provider's words on one short line, without keys, whole or starred."""
@@ -220,6 +209,15 @@ class Line:
             log.warning("%s %s", self._endpoint.model, sentence)
 
 
-def _storable(text: str) -> str:
+def counted_tokens(messages: Messages) -> int:
+    """For a server that reports no usage."""
+    return min(int(library.load().token_counter(messages=messages)), _most_tokens(messages))
+
+
+def _most_tokens(messages: Messages) -> int:
+    return _PREAMBLE_TOKENS + sum(len(each["content"].encode()) + _MESSAGE_TOKENS for each in messages)
+
+
+def storable(text: str) -> str:
     """JSON can carry half a surrogate pair, and UTF-8 cannot."""
     return text.encode(errors="replace").decode()
