@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from hardcase.errors import HardcaseError
+from hardcase.errors import CapReached, HardcaseError
 from hardcase.llm.backbone import Message, Request
 from hardcase.llm.embeddings import Embedder, unpack
 from tests.support.model_server import ModelServer, Response, bag_of_words
@@ -110,6 +110,15 @@ def test_an_error_names_the_embedding_settings(reach):
     with Faulty(Response("no such model", status=404)) as server, pytest.raises(HardcaseError) as error:
         embed("bin", **reach(server))
     assert "method.embeddings.model and method.embeddings.api_base" in str(error.value)
+
+
+def test_a_cap_that_an_embedding_meets_is_still_a_cap(reach):
+    class Full(Meter):
+        async def reserve(self, worst):
+            raise CapReached.at("calls", 5)
+
+    with Faulty() as server, pytest.raises(CapReached, match=r"budget\.calls=5"):
+        embed("bin", meter=Full(), **reach(server))
 
 
 def test_a_refused_text_has_an_empty_vector(reach):

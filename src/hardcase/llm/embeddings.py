@@ -6,12 +6,13 @@ holds one text, because a vector's last digits depend on the texts that are batc
 
 import asyncio
 import base64
+import contextlib
 import functools
 import os
 import re
 import time
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -79,16 +80,14 @@ class Embedder:
     def identity(self) -> dict[str, object]:
         if self.is_local:
             return {"model": LOCAL_MODEL}
-        try:
+        with _own_settings_named():
             return {"model": self._endpoint.route, "api_base": self._endpoint.api_base}
-        except HardcaseError as error:
-            raise _renamed(error) from None
 
     def check(self, usd_capped: bool, replaying: bool = False) -> None:
         """Raises `HardcaseError` for a missing key or price. Sends and downloads nothing."""
         if self.is_local:
             return
-        try:
+        with _own_settings_named():
             if not replaying:
                 self._endpoint.key()
             if usd_capped and self._tariff() is None:
@@ -96,22 +95,19 @@ class Embedder:
                     f"{self.model} has no known price, so budget.usd cannot be kept. "
                     "Give llm.input_price, in dollars per million tokens."
                 )
-        except HardcaseError as error:
-            raise _renamed(error) from None
 
     def price(self, tokens: int) -> float | None:
         """For a remote model. In dollars, or None where it has no price."""
-        tariff = self._tariff()
+        with _own_settings_named():
+            tariff = self._tariff()
         return tariff.price(tokens, 0) if tariff else None
 
     async def answer(self, request: Request, meter: Meter) -> Reply:
         opened, loop = self._opened, asyncio.get_running_loop()
         if opened.model is None or opened.model.get_loop() is not loop:
             opened.model = loop.create_task(_open_local() if self.is_local else self._open_remote())
-        try:
+        with _own_settings_named():
             return await (await opened.model)(request, meter)
-        except HardcaseError as error:
-            raise _renamed(error) from None
 
     @functools.cached_property
     def _opened(self) -> _Opened:
@@ -142,10 +138,14 @@ class Embedder:
         return lambda request, meter: line.ask(request, {}, meter)
 
 
-def _renamed(error: HardcaseError) -> HardcaseError:
-    """The code that is shared with language models names their settings."""
-    message = str(error).replace("llm=compatible", "llm.compatible=true")
-    return HardcaseError(re.sub(r"(?<![\w./-])llm\.(?=[a-z_]{5})", "method.embeddings.", message))
+@contextlib.contextmanager
+def _own_settings_named() -> Iterator[None]:
+    """The code that is shared with language models names their settings. The error keeps its class."""
+    try:
+        yield
+    except HardcaseError as error:
+        message = str(error).replace("llm=compatible", "llm.compatible=true")
+        raise type(error)(re.sub(r"(?<![\w./-])llm\.(?=[a-z_]{5})", "method.embeddings.", message)) from None
 
 
 class _EmbeddingLine(Line):

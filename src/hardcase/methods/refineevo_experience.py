@@ -100,9 +100,15 @@ class ExperienceSettings(MethodSettings):
 
     def check(self, backbone: Backbone, usd_capped: bool, replaying: bool) -> None:
         super().check(backbone, usd_capped, replaying)
-        embeds = self.retrieval == "semantic" or (self.contradiction and len(self.collected) == 2)
-        if embeds and (self.warm_start or (self.collected and backbone.is_model)):
+        if self.embedding_calls(1, backbone):
             self.embeddings.check(usd_capped, replaying)
+
+    def embedding_calls(self, candidates: int, backbone: Backbone) -> list[tuple[Embedder, float]]:
+        """Takes each candidate to bring a query, and two lessons if it is reflected on."""
+        lessons = len(self.warm_start) + candidates * len(self.collected) * backbone.is_model
+        retrieval = (candidates + lessons) * (self.retrieval == "semantic")
+        conditions = lessons * bool(self.contradiction and len(self.collected) == 2)
+        return [(self.embeddings, retrieval + conditions)] if lessons and retrieval + conditions else []
 
 
 class Experience:

@@ -71,10 +71,21 @@ class Settings(eoh.Settings):
             backbone.check(usd_capped, replaying, model)
 
     def calls(self, candidates: int) -> float:
+        return candidates + self._advice * self._generations(candidates)
+
+    def role_calls(self, candidates: int) -> list[tuple[str, float]]:
+        roles = [role for kind, role, _ in self.steps if kind != "mutation"] + ["critic"] * self._advice
+        models = (getattr(self, role).model for role in roles)
+        return [(model, self._generations(candidates)) for model in models if model]
+
+    @property
+    def _advice(self) -> int:
+        """The critic's calls in a generation."""
         each_writer = self.rounds * self.collaboration + bool(self.mutated_elites)
-        advice = 1 + len(self.writers) * each_writer if self.steps else 0
-        generation = len(self.operators) * self.offspring + len(self.steps)
-        return candidates + advice * (max(0, candidates - self.initial) // generation)
+        return 1 + len(self.writers) * each_writer if self.steps else 0
+
+    def _generations(self, candidates: int) -> int:
+        return max(0, candidates - self.initial) // (len(self.operators) * self.offspring + len(self.steps))
 
 
 async def search(run: Run, settings: Settings) -> None:

@@ -16,6 +16,7 @@ from hardcase.errors import HardcaseError
 from hardcase.execution.program import Program, read_program, require_program
 from hardcase.execution.screening import STANDARD_MODULES
 from hardcase.llm.backbone import Backbone
+from hardcase.llm.embeddings import Embedder
 from hardcase.search.budget import Budget
 from hardcase.search.prompts import Prompts
 from hardcase.search.ranking import Ranking, Statistic
@@ -56,6 +57,14 @@ class MethodSettings:
     def calls(self, candidates: int) -> float:
         """About how many model calls a search of this length makes."""
         return candidates if self.uses_backbone else 0
+
+    def role_calls(self, candidates: int) -> list[tuple[str, float]]:
+        """Those of the `calls` that name a model in place of the backbone's own."""
+        return []
+
+    def embedding_calls(self, candidates: int, backbone: Backbone) -> list[tuple[Embedder, float]]:
+        """About how many texts are embedded besides."""
+        return []
 
 
 @settings
