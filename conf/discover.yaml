@@ -20,6 +20,7 @@ hydra:
   sweep:
     dir: ${out}/.sweeps
   help:
+    app_name: discover
     template: |
       discover: search for a heuristic, and freeze the best program.
 

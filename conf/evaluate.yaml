@@ -20,6 +20,7 @@ hydra:
   sweep:
     dir: ${report}/.sweeps
   help:
+    app_name: evaluate
     template: |
       evaluate: replay frozen programs on instances that the search never saw.
 

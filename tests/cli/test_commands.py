@@ -132,6 +132,7 @@ def test_a_killed_command_leaves_nothing_behind_and_pays_for_nothing_twice(endin
         ("discover", "seed=5..2", "rising range"),
         ("discover", "seed=0,1", "Add -m"),
         ("discover", "-m seed=0,1 budget.total_usd=5", "cannot be kept across the jobs"),
+        ("discover", "--config-name nope", "Cannot find primary config 'nope'"),
         ("discover", "workers=0", "workers, 0"),
         ("discover", "task.starter=mine.py", "Cannot read the program mine.py"),
         ("discover", "llm=gpt-4o", "OPENAI_API_KEY"),
@@ -147,6 +148,21 @@ def test_a_mistake_is_told_in_a_line_or_two_and_nothing_is_written(name, argumen
     assert message in refused.stderr
     assert len(refused.stderr.splitlines()) <= 2
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("mode", [[], ["-m"]])
+def test_a_config_of_ones_own_as_windows_saves_it(mode, tmp_path):
+    text = "defaults:\n  - discover\n  - override task: op_aco\n  - _self_\nlabel: modèle\nseed: 0..2\n"
+    (tmp_path / "mine.yaml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    dry = shell("discover", *mode, "-cd", ".", "-cn", "mine", "dry_run=true", cwd=tmp_path)
+    assert dry.stdout.startswith("modèle on op_aco, mutator (no language model): 3 runs"), dry.stderr
+
+
+def test_a_config_that_builds_on_nothing_is_told_so(tmp_path):
+    (tmp_path / "mine.yaml").write_text("seed: 3\n")
+    refused = shell("discover", "-cd", ".", "-cn", "mine", cwd=tmp_path)
+    assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
+    assert "defaults: [discover, _self_]" in refused.stderr
 
 
 def test_help_lists_every_choice_and_a_dry_run_writes_nothing(tmp_path):

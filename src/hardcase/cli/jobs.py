@@ -37,6 +37,13 @@ def launch(command: str) -> None:
         sys.exit(1)
 
 
+def command_of(app_name: str) -> str:
+    """The command's own config gives this name, and so does a user's that builds on it."""
+    if app_name not in ("discover", "evaluate"):
+        sys.exit("A config of your own must build on the command's, as in `defaults: [discover, _self_]`.")
+    return app_name
+
+
 def call(command: str, step: str, config: DictConfig, overrides: Sequence[str]) -> Any:
     """A command's `check` or `run`. `evaluate` is also told the task's settings that the overrides name."""
     function = getattr(importlib.import_module(f"hardcase.cli.{command}"), step)
@@ -74,7 +81,7 @@ def _job(config: DictConfig) -> None:
     After a cap, a sweep goes on to its next job. Anything else would only fail again.
     """
     hydra = HydraConfig.get()
-    command, overrides = str(hydra.job.config_name), hydra.overrides.task
+    command, overrides = command_of(hydra.help.app_name), hydra.overrides.task
     if hydra.runtime.choices["hydra/launcher"] == "basic":
         with reporting(command):
             try:
@@ -102,11 +109,11 @@ def _describe(*groups: str) -> str:
 
 def _explain(error: Exception, command: str) -> str:
     first_line = str(error).strip().splitlines()[0]
-    if isinstance(error, MissingConfigException) and not str(error.missing_cfg_file).startswith("hydra/"):
-        group, _, name = str(error.missing_cfg_file).partition("/")
-        return str(configs.unknown_choice(group, name))
     if "hydra/launcher/submitit" in first_line:
         return "Launchers are submitit_local and submitit_slurm. They need the extra hardcase[slurm]."
+    if isinstance(error, MissingConfigException):
+        group, _, name = str(error.missing_cfg_file).partition("/")
+        return str(configs.unknown_choice(group, name)) if name and configs.choices(group) else first_line
     if unknown := re.match(r"Could not override '(.+?)'", first_line):
         return f"There is no setting `{unknown[1]}` here. `{command} --help` lists the main ones."
     if ambiguous := re.match(r"Ambiguous value for argument '(.+?)=(.*)'", first_line):

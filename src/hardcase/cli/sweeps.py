@@ -13,7 +13,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
-from hardcase.cli.jobs import call, reporting
+from hardcase.cli.jobs import call, command_of, reporting
 from hardcase.errors import HardcaseError
 
 _ASSIGNED_SECRET = re.compile(r"_(KEY|TOKEN|SECRET)\s*[=:]\s*[\"'\\]*[\w-]")
@@ -22,14 +22,14 @@ _ASSIGNED_SECRET = re.compile(r"_(KEY|TOKEN|SECRET)\s*[=:]\s*[\"'\\]*[\w-]")
 class Preflight(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         """Hydra turns a callback's exception into a warning, so `reporting` ends the command instead."""
-        name = kwargs["config_name"]
+        name, file = command_of(config.hydra.help.app_name), kwargs["config_name"]
         with reporting(name):
             if any(map(_ASSIGNED_SECRET.search, config.hydra.overrides.hydra)):
                 raise HardcaseError(
                     "Hydra stores a sweep's command line, so it may hold no key. "
                     "Export the key in your shell: every job inherits it."
                 )
-            jobs = [(hydra.compose(name, overrides), overrides) for overrides in _jobs(config)]
+            jobs = [(hydra.compose(file, overrides), overrides) for overrides in _jobs(config)]
             if len(jobs) > 1 and any(OmegaConf.select(settings, "budget.total_usd") for settings, _ in jobs):
                 raise HardcaseError(
                     "budget.total_usd cannot be kept across the jobs of a sweep. Give the seeds as a range, "
