@@ -139,6 +139,17 @@ def test_a_machine_that_cannot_confine_refuses_a_models_programs(cluster):
                 client.run(without_landlock, False)
 
 
+@pytest.mark.parametrize(
+    ("file", "counts"), [("seeds.py", True), ("tasks/a.py", True), ("reports/a.py", False)]
+)
+def test_all_code_that_decides_an_outcome_is_compared(file, counts, tmp_path, monkeypatch):
+    monkeypatch.setattr(node, "__file__", str(tmp_path / "execution/node.py"))
+    before = node.versions()
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text("edited = True\n")
+    assert (node.versions() != before) == counts
+
+
 def test_other_code_on_the_cluster_is_refused(cluster, monkeypatch):
     ours = {**node.versions(), "Hardcase": "0.1.0 (code edited)"}
     monkeypatch.setattr(node, "versions", lambda: ours)

@@ -33,7 +33,7 @@ class Terms(NamedTuple):
 def versions() -> dict[str, str]:
     """All that an outcome could depend on. Two checkouts may share a version, so the code counts too."""
     package = Path(__file__).parents[1]
-    files = (path for layer in _LAYERS for path in (package / layer).rglob("*.py"))
+    files = [*package.glob("*.py"), *(path for layer in _LAYERS for path in (package / layer).rglob("*.py"))]
     code = digest(sorted(path.read_text(encoding="utf-8") for path in files))[:8]
     return {
         "Hardcase": f"{version('hardcase')} (code {code})",
