@@ -24,7 +24,7 @@ notes:
     bootstrap with 10,000 resamples, and Holm's correction is over the table's tests. With fewer there is a
     t-interval and no p.
   - d is the difference over the pooled deviation between seeds, so a negative one favours CVaR-RMD.
-  - n/a stands for one seed, no variance, or a change from 0.
+  - n/a stands for too few seeds or instances, no variance, or a change from 0.
 published:
   source: Table 12
   columns: [Mean-RMD, CVaR-RMD, Change, Cohen's d]

@@ -1,5 +1,6 @@
 """Every file in conf/experiment, without running anything."""
 
+import dataclasses
 import re
 import subprocess
 from pathlib import Path
@@ -11,7 +12,7 @@ from hardcase.errors import HardcaseError
 from hardcase.experiments import definition
 from hardcase.experiments.definition import Spec
 from hardcase.experiments.figures import find_figure
-from hardcase.experiments.grid import Planner
+from hardcase.experiments.planner import Planner
 from hardcase.experiments.request import Request, parse_llms, parse_overrides
 from tests.support.engine import make_plan, make_task
 
@@ -136,6 +137,30 @@ def test_a_servers_address_never_reaches_a_hosted_model_beside_it():
     hosted, own = (request.config(None, {"llm": llm}, {})["llm"] for llm in request.llms)
     assert (hosted["api_base"], own["api_base"], own["model"]) == (None, "http://127.0.0.1:1/v1", "a:b")
     assert hosted["temperature"] == own["temperature"] == 0.5
+
+
+def own_grid(out, rows, columns):
+    experiment = dataclasses.replace(definition.load("table-cvar-2"), all={}, rows=rows, columns=columns)
+    return Planner(Request(budget="smoke", out=out, overrides={})).grid(experiment)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "message"),
+    [
+        ("A", {"control": "saving"}, "no control `saving`. Choose from savings, "),
+        ("A", {"control": 2}, "no control `2`"),
+        ("${method.parent}", {"method": "cvar"}, "no run with `method.parent`"),
+        ("A", {"method": "cvar", "show": "p", "against": {"split": "transfer"}}, "the same instances"),
+    ],
+)
+def test_a_mistake_in_a_cell_shows_before_any_run(tmp_path, name, keys, message):
+    with pytest.raises(HardcaseError, match=message):
+        own_grid(tmp_path, {name: keys}, {"CVRP": {"task": "cvrp", "figure": "mean"}})
+
+
+def test_the_rows_may_name_the_task_and_the_columns_the_size(tmp_path):
+    grid = own_grid(tmp_path, {"TSP": {"task": "tsp_construct", "control": 0}}, {"Size": {"sizes": [50, 51]}})
+    assert [probe.absent for probe in grid.cells[0]] == [None, "no instances"]
 
 
 def test_a_file_of_the_users_is_checked():

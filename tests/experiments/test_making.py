@@ -1,6 +1,7 @@
 """A sample of the tables and figures, made for real and checked against the runs' own records."""
 
 import contextlib
+import dataclasses
 import json
 import re
 import shutil
@@ -16,11 +17,7 @@ import yaml
 from hardcase.api.objects import CommonOptions
 from hardcase.cli.tables import main
 from hardcase.experiments import definition, making
-from hardcase.experiments.pages import pieces
 from hardcase.formats.public import load_suite
-from hardcase.reports.latex import as_latex
-from hardcase.reports.statistics import Spread
-from hardcase.reports.table import Column, Line, Section, Table
 from tests.support.engine import execute, journal, make_task, read_csv, warm
 from tests.support.model_server import ModelServer
 from tests.support.scripted_model import ADVISERS, AnyTask
@@ -101,6 +98,31 @@ def test_cvar_tables_agree_with_replays_by_hand(out, tmp_path):
     )
     assert "**" in ours_text and "**" not in published and " 10.40 " in published
     assert not compile_all(tmp_path, [path.read_text() for path in out.glob("tables/*.tex")])
+    change = 100 * (float(packing["CVaR-RMD"]) / float(packing["Mean-RMD"]) - 1)
+    assert float(packing["Comparison: Change"]) == pytest.approx(change)
+    first = read_csv(out / "tables/table-cvar-12-published.csv")[0]
+    assert (first["Mean-RMD"], first["Mean-RMD (sd)"], first["Change"]) == ("6.56", "0.06", "-3.8")
+
+
+def test_a_table_of_your_own_corrects_tests_in_rows_and_gives_each_cells_capped_share(out, monkeypatch):
+    tests = {"figure": "mean", "control": 1, "against": {"control": 0}}
+    rows = {"Search": {"method": "cvar"}, "Second": {"control": 1}}
+    experiment = dataclasses.replace(
+        definition.load("table-cvar-2"),
+        all={"figure": "mean"},
+        rows=rows | {show: tests | {"show": show} for show in ("p", "holm")},
+        columns={"Packing": {"task": "binpack"}, "Routing": {"task": "cvrp"}},
+        published=None,
+    )
+    monkeypatch.setattr(definition, "select", lambda _: [experiment])
+    make(out, "budget.test_share=0.04")
+    first, _, *tested = ours(out, "table-cvar-2")
+    ps, corrected = (sorted(float(row[name]) for name in experiment.columns) for row in tested)
+    assert corrected == pytest.approx([2 * ps[0], max(2 * ps[0], ps[1])])
+    task = make_task("cvrp")
+    outcomes = execute(task, task.controls[1].read_text(), task.environments("heldout", 0.04))
+    share = statistics.mean(each.objective > 1.25 * each.reference for each in outcomes)
+    assert f"Capped at 25: Second, Routing {share:.2%}." in first["Notes"]
 
 
 def test_a_second_command_repeats_nothing(out, capsys):
@@ -230,19 +252,6 @@ def test_a_mistake_stops_everything_before_it_starts(tmp_path, monkeypatch, word
     assert not list(tmp_path.iterdir())
 
 
-def test_a_wide_and_long_table_is_cut_to_fit_and_loses_no_cell(tmp_path):
-    columns = [Column(f"n={x}", f"Task {x // 3}", "lower", 3) for x in range(15)]
-    lines = [Line(f"Method {y}", [Spread(100.0 + y, x / 10) for x in range(15)]) for y in range(6)]
-    table = Table(
-        title="Wide", columns=columns, sections=[Section(lines, "Block")] * 9, notes=["Origin.", "More."]
-    )
-    parts = pieces(table)
-    assert sum(len(part.lines) * len(part.columns) for part in parts) == 9 * 6 * 15
-    assert [[span for _, span in part.groups] for part in parts[::3]] == [[3, 3], [3, 3], [3]]
-    assert [len(part.notes) for part in parts] == [1] * 8 + [2]
-    assert not compile_all(tmp_path, map(as_latex, parts))
-
-
 @pytest.mark.full
 def test_every_table_and_plot_is_made_and_compiles(shared, server, tmp_path):
     where = f"--out={tmp_path}", f"--data-dir={shared / 'benchmarks'}"
@@ -256,8 +265,8 @@ def test_every_table_and_plot_is_made_and_compiles(shared, server, tmp_path):
 
 @pytest.mark.full
 def test_ten_seeds_give_p_values_with_holms_correction(tmp_path):
-    make(tmp_path, "--seeds=10", "table-cvar-12")
+    make(tmp_path, "--seeds=10", "table-cvar-12", "budget.test_share=0.03")
     rows = [row for row in ours(tmp_path, "table-cvar-12") if row["Comparison: p"] != "n/a"]
-    pairs = sorted([float(row[f"Comparison: {x}"].lstrip("<")) for x in ("p", "Holm p")] for row in rows)
+    pairs = sorted([float(row[f"Comparison: {x}"]) for x in ("p", "Holm p")] for row in rows)
     assert len(pairs) > 1
-    assert pairs[0][1] == pytest.approx(min(1, len(pairs) * pairs[0][0]), abs=0.01)
+    assert pairs[0][1] == pytest.approx(min(1, len(pairs) * pairs[0][0]), rel=1e-9)

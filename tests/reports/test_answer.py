@@ -1,5 +1,6 @@
 """Sheets and answers, from losses that are made up so that the right reading is known."""
 
+import csv
 import dataclasses
 from types import SimpleNamespace
 
@@ -7,13 +8,14 @@ import numpy as np
 import pytest
 
 from hardcase.execution.job import Outcome
-from hardcase.reports import results
+from hardcase.reports import sheet_tables
 from hardcase.reports.answer import Answer
 from hardcase.reports.breakdowns import breakdowns
 from hardcase.reports.replay import Replay
-from hardcase.reports.rows import tabulate
+from hardcase.reports.rows import Row, tabulate
 from hardcase.reports.sheets import make_sheets
 from hardcase.reports.subjects import NO_MODEL, Bench, Subject, display_names
+from hardcase.reports.writers import as_csv
 from hardcase.search.budget import Budget
 from hardcase.search.losses import Execution
 from hardcase.search.plan import TimeLimits
@@ -115,7 +117,7 @@ def test_a_failure_hides_the_mean_objective_and_a_cap_shows_its_share():
     (sheet,) = sheets(
         replay("crashes", [0, None, 2, 4], best_known=80), replay("poor", [60, 4, 0, 0], best_known=80)
     )
-    assert cells(results.overview(sheet)) == {
+    assert cells(sheet_tables.overview(sheet)) == {
         "crashes": {"Mean": "7.75", "CVaR 0.9": "25.00", "Max": "25.00"}
         | {"Failed %": "25.00", "Capped %": "0.00", "To best %": "failed 1 of 4"},
         "poor": {"Mean": "7.25", "CVaR 0.9": "25.00", "Max": "25.00"}
@@ -132,7 +134,7 @@ def test_a_failure_hides_the_mean_objective_and_a_cap_shows_its_share():
 
 def test_the_table_over_seeds():
     (sheet,) = sheets(*(replay("search", [gap] * 4, seed=seed) for seed, gap in [(9, 1), (2, 6), (5, 2)]))
-    assert cells(results.seeds(sheet))["search"] == {
+    assert cells(sheet_tables.seeds(sheet))["search"] == {
         **{"Mean": "3.00 ± 2.65", "95% interval": "[-3.57, 9.57]", "Median": "2.00", "IQR": "2.50"},
         **{"Best": "1.00 (seed 9)", "Worst": "6.00 (seed 2)"},
     }
@@ -150,5 +152,46 @@ def test_unequal_footings_get_sheets_apart_and_unequal_budgets_a_note():
         ["other penalty"],
         ["short set"],
     ]
-    assert "Not like for like: the rows differ in budget." in results.overview(first).notes
-    assert first.rows[0].against(others[0].rows[0], first.lead) is None
+    assert (
+        sheet_tables.overview(first).notes[0]
+        == "Backbone: a model. Not like for like: the rows differ in budget."
+    )
+
+
+def on_own_instances(made, **bench):
+    subject = dataclasses.replace(made.subject, bench=dataclasses.replace(BENCH, **bench))
+    return Replay(subject, "instances", made.executions)
+
+
+def test_own_instances_have_the_public_time_limit_and_no_budget_adds_to_them():
+    slower = dataclasses.replace(BENCH.time_limits, public=9)
+    small = Budget(name="quick", candidates=1, test_share=0.25)
+    (sheet,) = sheets(
+        on_own_instances(replay("a", [1, 2], seed=0), budget=small),
+        on_own_instances(replay("b", [2, 3], seed=0), time_limits=slower),
+        on_own_instances(replay("control", [2, 4])),
+    )
+    assert sheet.provenance.endswith("the rows differ in time limit.")
+    assert Answer([sheet]).sentences[-1] == "That is 1.50 points lower, but on too few instances for a test."
+
+
+def test_a_small_gain_does_not_read_as_none():
+    found = replay("search", HARDNESS - 0.004 + NOISE / 1000, seed=0)
+    answer = Answer(sheets(found, replay("control", HARDNESS), replay("weak", HARDNESS + 5)))
+    assert answer.sentences[1].startswith("That is 0.004 points lower (95% interval 0.004 to 0.004,")
+
+
+def test_a_difference_is_a_number_in_its_csv():
+    (sheet,) = sheets(replay("search", [1, 1.25], seed=0), replay("control", [2, 2]))
+    table = sheet_tables.comparison(sheet, sheet.lead)
+    (line,) = csv.DictReader(as_csv(table).splitlines())
+    assert (cells(table)["search"]["Difference"], line["Difference"]) == ("-0.88", "-0.875")
+
+
+def test_earlier_budgets_show_the_capped_share_of_the_frozen_programs_too():
+    (sheet,) = sheets(replay("search", [60, 0, 0, 0], seed=0))
+    leader = Row([replay("search at 10", [60, 60, None, 0], seed=0)])
+    assert sheet_tables.earlier_budgets(sheet, {10: {"search": leader}}).notes[2:4] == [
+        "Failed, at a loss of 25: search at 10 25.00%.",
+        "Capped at 25: search 25.00%; search at 10 50.00%.",
+    ]

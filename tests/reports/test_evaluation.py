@@ -14,9 +14,10 @@ import pytest
 from hardcase.api import objects
 from hardcase.errors import HardcaseError
 from hardcase.problems import flowshop
-from hardcase.reports import drawings, evaluation, subjects, summary
+from hardcase.reports import charts, drawings, evaluation, plots, subjects, summary
+from hardcase.reports.baseline import with_baseline
 from hardcase.reports.history import History
-from hardcase.reports.replay import Replayer, Trial
+from hardcase.reports.replay import STORE, Replayer, Trial
 from hardcase.reports.stories import story
 from hardcase.reports.testsets import TestSets as Sets
 from hardcase.search.budget import Budget
@@ -142,7 +143,7 @@ def test_the_terminal_ends_with_the_answer(written, capsys):
 
 
 def test_a_second_report_replays_nothing_and_an_edit_only_itself(out, written, tmp_path):
-    shutil.copy(written[1] / evaluation.STORE, tmp_path)
+    shutil.copy(written[1] / STORE, tmp_path)
     runs = shutil.copytree(out, tmp_path / "runs")
     assert report_on(runs, tmp_path, earlier=[8])[1] == 0
     (best,) = runs.glob("*/mean/*/seed_1/best.py")
@@ -166,6 +167,49 @@ def test_a_baseline_by_any_of_its_names(out, written, tmp_path):
     with pytest.raises(HardcaseError, match=r"no baseline `men`. Choose from .*`best_fit`"):
         report_on(out, tmp_path / "new", baseline="men")
     assert not (tmp_path / "new").exists()
+
+
+def test_a_baseline_file_is_that_file_whatever_else_has_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("new/mine.py", "old/mine.py", "best_fit.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"# {name}\n")
+    bench = subjects.Bench(make_task("binpack"), Budget(name="x", candidates=1), LIMITS)
+
+    def against(name):
+        rows, chosen = with_baseline(subjects.from_files(bench, tmp_path / "new/mine.py"), name)
+        (source,) = (each.source for each in rows if each.variant in chosen)
+        return list(subjects.display_names(rows).values()), source
+
+    assert against("old/mine.py") == (["mine.py", "old/mine.py"], "# old/mine.py\n")
+    assert against("new/mine.py") == (["mine.py"], "# new/mine.py\n")
+    assert against("best_fit.py") == (["mine.py", "best_fit.py"], "# best_fit.py\n")
+
+
+def test_of_two_runs_with_one_seed_and_settings_the_one_left_out_is_named(out, tmp_path, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(subjects.log, "warning", warnings.append)
+    copy = shutil.copytree(out / "binpack/mean", tmp_path / "copy")
+    assert (len(of_runs(copy, out / "binpack/mean")[0]), warnings) == (2, [])
+    (other,) = copy.glob("*/seed_1/summary.json")
+    other.write_text(json.dumps(json.loads(other.read_text()) | {"files": {"best.py": "another"}}))
+    of_runs(copy, out / "binpack/mean")
+    assert [each.partition(":")[0] for each in warnings] == [f"{other.parent} is left out"]
+
+
+def test_the_frozen_program_is_plotted_at_its_own_budget_whatever_the_tests_have(out, written, monkeypatch):
+    chosen = of_runs(out / "binpack/mean")[0]
+    bench = dataclasses.replace(
+        chosen[0].bench, budget=dataclasses.replace(chosen[0].bench.budget, candidates=5)
+    )
+    work = evaluation.evaluate(
+        [dataclasses.replace(each, bench=bench) for each in chosen],
+        *(Sets(["heldout"], None, None), Counting(), evaluation.Settings(folder=written[1], earlier=[8])),
+    )
+    monkeypatch.setattr(plots, "plot_files", lambda figure, stem: {stem: figure})
+    monkeypatch.setattr(plots, "inline_svg", str)
+    _, figures = charts.charts(warm()[0].run(work).chapters[0])
+    assert list(figures["plots/binpack/earlier_budgets"].axes[0].lines[0].get_xdata()) == [8, 12]
 
 
 def test_runs_with_other_settings_keep_rows_and_controls_of_their_own(tmp_path):
@@ -201,19 +245,15 @@ def test_archives_and_handcrafted_runs_get_rows_and_no_control_comes_twice(out, 
 def test_a_history_tells_spending_lineage_and_earlier_leaders(out):
     subject = next(each for each in of_runs(out)[0] if each.method == "cvar")
     history = History(subject.run.folder)
-    assert [(each.candidates, each.calls, each.tokens) for each in history.generations] == [
-        (count, count, 110 * count) for count in (4, 8, 12)
+    assert [(each.candidates, each.tokens, each.usd) for each in history.generations] == [
+        (count, 110 * count, pytest.approx(0.002 * count)) for count in (4, 8, 12)
     ]
-    assert history.within(usd=0.017).candidates == history.within(candidates=11).candidates == 8
     last, *_, first = history.lineage(11)
     assert (last.id, first.parents) == (11, [])
     (call,) = history.calls(candidate=11)
     assert last.source.strip() in call.reply
-    assert subjects.earlier(subject, candidates=3) is None
-    assert (
-        subjects.earlier(subject, number=0).source
-        == history.candidates()[history.generations[0].leader].source
-    )
+    assert subjects.earlier(subject, 3) is None
+    assert subjects.earlier(subject, 7).source == history.candidates()[history.generations[0].leader].source
 
     told, brief = (story(dataclasses.replace(subject, candidate=11), room) for room in (10**6, 160))
     assert [who for who, _ in told.steps[0].exchange] == ["Prompt", "Reply"]
@@ -228,7 +268,7 @@ def test_solutions_and_traces_are_kept_for_next_time(tmp_path):
     environments, executor = task.environments("heldout")[:2], Counting()
 
     def outcomes(keep):
-        replayer = Replayer(tmp_path / "store", executor)
+        replayer = Replayer(tmp_path, executor)
         (replay,) = warm()[0].run(replayer.replay([Trial(subject, "heldout", environments, keep)]))
         replayer.close()
         return [each.outcome for each in replay.executions]

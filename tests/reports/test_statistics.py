@@ -66,6 +66,18 @@ def test_few_seeds_get_a_t_interval_and_no_p():
     assert compare(levels(*range(10)), levels(*range(0, 30, 2)), MEAN).p is not None
 
 
+def test_a_tail_of_one_environment_gets_no_p():
+    ours, theirs = np.random.default_rng(0).exponential(size=(2, 15, 11))
+    assert compare(searched(ours), searched(theirs), TAIL).basis == "bootstrap"
+    result = compare(searched(ours[:, :10]), searched(theirs[:, :10]), TAIL)
+    assert (result.basis, result.p, result.interval) == ("few environments", None, None)
+
+
+def test_two_programs_without_seeds_are_compared_over_environments():
+    ours, theirs = np.random.default_rng(0).exponential(size=(2, 1, 40))
+    assert compare(Sample(ours), Sample(theirs), MEAN) == compare_programs(ours[0], theirs[0], MEAN)
+
+
 def test_nothing_is_claimed_from_one_seed_or_without_variance():
     for ours, theirs, basis in [
         (levels(1), levels(*range(15)), "one seed"),

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from hardcase.errors import HardcaseError
 from hardcase.reports import plots
+from hardcase.reports.floats import pieces
 from hardcase.reports.folder import publish
 from hardcase.reports.latex import as_latex
 from hardcase.reports.statistics import Spread
@@ -132,6 +133,37 @@ def test_a_wide_table_shrinks_where_graphicx_is_loaded(tmp_path):
     wide = [table_of(Line("long name " * 20, [1.0, 2.0]))]
     assert b"Overfull" in latex_log(tmp_path, wide, "booktabs")
     assert b"Overfull" not in latex_log(tmp_path, wide, "booktabs,graphicx")
+
+
+def test_a_wide_and_long_table_is_cut_to_fit_and_loses_no_cell():
+    columns = [Column(f"n={x}", f"Task {x // 3}", "lower", 3) for x in range(15)]
+    lines = [Line(f"Method {y}", [Spread(100.0 + y, x / 10) for x in range(15)]) for y in range(6)]
+    table = Table(
+        title="Wide", columns=columns, sections=[Section(lines, "Block")] * 9, notes=["Origin.", "More."]
+    )
+    parts = pieces(table)
+    assert sum(len(part.lines) * len(part.columns) for part in parts) == 9 * 6 * 15
+    assert [[span for _, span in part.groups] for part in parts[::3]] == [[3, 3], [3, 3], [3]]
+    assert [len(part.notes) for part in parts] == [1] * 8 + [2]
+
+
+def test_a_table_by_instance_goes_on_over_pages(tmp_path):
+    lines = [Line(f"instance {n}", [1.0, 2.0], "lower") for n in range(200)]
+    table = table_of(*lines, columns=[Column("A"), Column("B")])
+    assert [line for part in pieces(table) for line in part.lines] == [
+        Line(each.name, (1.0, 2.0), "lower") for each in lines
+    ]
+    assert b"Float too large" not in latex_log(tmp_path, [table], "booktabs")
+
+
+def test_a_legend_of_six_with_room_for_five_has_rows_of_three():
+    with plots.plotting(5.5) as figure:
+        axes = figure.subplots()
+        for index in range(6):
+            plots.band(axes, [0, 1], [0, 1], f"row {index}", index)
+        plots.legend(figure)
+        figure.draw_without_rendering()
+        assert len({round(text.get_window_extent().x0) for text in figure.legends[0].texts}) == 3
 
 
 def test_a_plot_takes_names_as_text_and_repeats_to_the_byte():

@@ -1,6 +1,6 @@
 """From a resolved config to a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field
 from hardcase.api import objects
 from hardcase.errors import HardcaseError
 from hardcase.reports import evaluation, subjects
+from hardcase.reports.replay import Advance
 from hardcase.reports.report import Report
 from hardcase.reports.subjects import Bench, OwnData, Subject
 from hardcase.reports.testsets import TestSets, TestSplit
@@ -51,7 +52,7 @@ class Assignment:
             for each in self.subjects
         )
 
-    def carry_out(self, advance: Callable[[int, int], None] = lambda *_: None) -> Report:
+    def carry_out(self, advance: Advance = lambda *_: None) -> Report:
         """Replays what is not on record, and writes the report."""
         options = self.options
         sets = TestSets(options.split, options.instances, options.data_dir)

@@ -19,7 +19,7 @@ from hardcase.reports import plots
 from hardcase.reports.history import History
 from hardcase.reports.palette import INK, MUTED, colour
 from hardcase.reports.statistics import Spread
-from hardcase.reports.table import Cell, plain
+from hardcase.reports.table import Cell, figure_in, plain
 
 _WIDTH, _PANELS_ACROSS = 8.0, 3
 _PLACES = {"eoh": 0, "refineevo": 1, "roco": 1, "reevo": 2, "hsevo": 3, "mcts_ahd": 4, "funsearch": 5}
@@ -112,8 +112,8 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
         missing += [
             f"{name}, {grid.columns[x].name}: {c}" for x, c in zip(xs, own, strict=True) if isinstance(c, str)
         ]
-        means = [each.mean if isinstance(each, Spread) else math.nan for each in own]
-        errors = [each.std or math.nan if isinstance(each, Spread) else math.nan for each in own]
+        points = [figure_in(each) or Spread(math.nan) for each in own]
+        means, errors = [each.mean for each in points], [each.std or math.nan for each in points]
         shift = (index - (len(ys) - 1) / 2) * (0.03 if layout == "lines" else width)
         places = [index] if alone else np.arange(len(xs)) + shift
         if layout == "bars":
@@ -133,7 +133,9 @@ def _values(axes: Axes, grid: Grid, cells: Sequence[Sequence[Cell]], ys: list[in
     axes.set_xlim(-0.6, len(labels) - 0.4)
     probe, column = grid.cells[ys[0]][xs[0]], grid.columns[xs[0]]
     axes.set_title(", ".join(filter(None, [column.group, column.name * alone])))
-    axes.set_ylabel("Gain % ↑" if probe.spec.show == "gain" else _capitalised(probe.figure.heading))
+    heading, show = probe.figure.heading, probe.spec.show
+    label = {"gain": "Gain % ↑", "mean": heading}.get(show, f"{heading}, {show}")
+    axes.set_ylabel(label[:1].upper() + label[1:])
     _mention(axes, missing)
 
 
@@ -180,7 +182,7 @@ def _progress(probe: Probe) -> tuple[Floats, Floats]:
     """The best so far after each candidate, from where every seed has a valid one."""
     curves = []
     for search in probe.parts[0].searches:
-        entries = History(search.run.folder).candidates()
+        entries = History(search.run.folder).candidates(list(range(search.plan.budget.candidates)))
         fitness = np.full(search.plan.budget.candidates, math.inf)
         for entry in entries.values():
             fitness[entry.id] = math.inf if entry.fitness is None else entry.fitness
@@ -215,7 +217,3 @@ def _survival(axes: Axes, title: str, probe: Probe) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.figure.colorbar(image, ax=axes, label="Survivors", ticks=MaxNLocator(integer=True), pad=0.02)
     return None
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -22,6 +22,7 @@ Axis = str | dict[str, Keys] | list[str | dict[str, Keys]]
 
 Layout = Literal["table", "bars", "points", "lines", "curves", "survival", "operators", "rewrites"]
 Show = Literal["mean", "median", "iqr", "worst", "best", "gain", "change", "interval", "p", "holm", "d"]
+TESTS = ("interval", "p", "holm", "d")
 
 
 @settings
@@ -66,7 +67,7 @@ class Spec:
     digits: CountOrZero | None = None
 
     def __post_init__(self) -> None:
-        tests = self.show in ("interval", "p", "holm", "d")
+        tests = self.show in TESTS
         if (tests or self.show in ("gain", "change")) and self.against is None:
             raise ValueError(f"show={self.show} needs `against`")
         if tests and (len(self.task) > 1 or self.figure not in ("mean", "cvar", "failures")):

@@ -3,26 +3,25 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import count
 
 from hardcase.api import objects
 from hardcase.errors import HardcaseError
 from hardcase.execution.job import Executor
-from hardcase.experiments import notes, pages
+from hardcase.experiments import notes
 from hardcase.experiments.definition import Experiment
-from hardcase.experiments.grid import Grid, Planner
+from hardcase.experiments.grid import Grid
 from hardcase.experiments.measuring import Measurements
 from hardcase.experiments.operators import operator_table
+from hardcase.experiments.planner import Planner
 from hardcase.experiments.request import Request
 from hardcase.experiments.runs import Runs, Search
 from hardcase.experiments.tables import grid_table, published_table
 from hardcase.reports import console
 from hardcase.reports.console import say
-from hardcase.reports.evaluation import STORE
 from hardcase.reports.folder import publish, require_room
-from hardcase.reports.latex import as_latex
-from hardcase.reports.replay import Replayer
+from hardcase.reports.replay import Advance, Replayer
 from hardcase.reports.terminal import show_table
 from hardcase.reports.writers import table_files
 from hardcase.search.discovery import Discovery
@@ -44,7 +43,8 @@ def make(experiments: Sequence[Experiment], request: Request, dry_run: bool = Fa
     grids = [planner.grid(each) for each in experiments if each.name not in skipped]
     problems = list(dict.fromkeys(why for grid in grids for why in grid.unavailable))
     if lacking := [grid.experiment.name for grid in grids if not grid.searches]:
-        problems.append(f"Not made, for lack of those files: {', '.join(lacking)}.")
+        why = "for lack of those files" if problems else "since no cell has a search to run"
+        problems.append(f"Not made, {why}: {', '.join(lacking)}.")
     grids = [grid for grid in grids if grid.searches]
     if grids and planner.unused:
         raise HardcaseError(f"No run here has the setting `{planner.unused[0]}`.")
@@ -97,13 +97,13 @@ async def _measure(grids: Sequence[Grid], planner: Planner, executor: Executor) 
         finally:
             watcher.cancel()
     measured = Measurements()
-    store = planner.request.out / "report" / STORE  # where `evaluate` keeps its replays too
-    with contextlib.closing(Replayer(store, executor)) as replayer, console.progress("Replaying") as advance:
+    folder = planner.request.out / "report"  # where `evaluate` keeps its replays too
+    with contextlib.closing(Replayer(folder, executor)) as replayer, console.progress("Replaying") as advance:
         await measured.replay(grids, replayer, advance)
     return measured
 
 
-async def _watch(searches: Sequence[Search], advance: Callable[[int, int], None]) -> None:
+async def _watch(searches: Sequence[Search], advance: Advance) -> None:
     total = sum(each.plan.budget.candidates for each in searches)
     while True:
         advance(sum(each.discovery.candidates for each in searches), total)
@@ -132,7 +132,6 @@ def _files(grid: Grid, measured: Measurements, shown: bool) -> dict[str, str | b
     for stem, table in sorted(tables.items(), key=lambda pair: pair[0]):
         if table:
             files |= table_files(table, stem)
-            files[f"{stem}.tex"] = "\n".join(map(as_latex, pages.pieces(table)))
             if shown and experiment.layout == "table":
                 show_table(table)
     return files

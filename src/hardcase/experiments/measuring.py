@@ -1,7 +1,7 @@
 """Replays the cells' programs, and gives each cell its value."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -14,11 +14,11 @@ from hardcase.experiments.runs import Search
 from hardcase.reports import subjects
 from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.history import History
-from hardcase.reports.replay import Replayer, Trial
-from hardcase.reports.rows import Row
-from hardcase.reports.statistics import Comparison, Quartiles, Sample, Spread, compare, holm, show_p
+from hardcase.reports.replay import Advance, Replayer, Trial
+from hardcase.reports.rows import Row, replay_rows
+from hardcase.reports.statistics import Comparison, Quartiles, Sample, Spread, compare, holm
 from hardcase.reports.subjects import Subject
-from hardcase.reports.table import Cell
+from hardcase.reports.table import Cell, Reading
 from hardcase.search import tails
 
 NOT_APPLICABLE = "n/a"
@@ -27,11 +27,9 @@ NOT_APPLICABLE = "n/a"
 class Measurements:
     def __init__(self) -> None:
         self.rows: dict[Part, Row] = {}
-        self._frozen, self._compared = cache(_frozen), cache(self._compare)
+        self._compared = cache(self._compare)
 
-    async def replay(
-        self, grids: Sequence[Grid], replayer: Replayer, advance: Callable[[int, int], None]
-    ) -> None:
+    async def replay(self, grids: Sequence[Grid], replayer: Replayer, advance: Advance) -> None:
         probes = [each for grid in grids for each in grid.probes if each.figure.tested and not obstacle(each)]
         # Replays that keep their trace go first, since they also serve those that do not.
         for traced in (True, False):
@@ -41,19 +39,21 @@ class Measurements:
             trials = {
                 part: [Trial(each, part.split, part.environments, traced) for each in programs]
                 for part in dict.fromkeys(parts)
-                if part not in self.rows and (programs := self._subjects(part))
+                if part not in self.rows and (programs := _subjects(part))
             }
-            replays = iter(await replayer.replay([x for own in trials.values() for x in own], advance))
-            self.rows |= {part: Row([next(replays) for _ in own]) for part, own in trials.items()}
+            self.rows |= await replay_rows(trials, replayer, advance)
 
     def cells(self, grid: Grid) -> list[list[Cell]]:
-        """Holm's correction is over the tests of a column."""
+        """Holm's correction is over all the cells that ask for it."""
         cells = [[self._cell(probe) for probe in line] for line in grid.cells]
-        for x, first in enumerate(grid.cells[0]):
-            if first.spec.show in ("p", "holm"):
-                ps = [p if isinstance(p := line[x], float) else None for line in cells]
-                for line, p in zip(cells, holm(ps) if first.spec.show == "holm" else ps, strict=True):
-                    line[x] = line[x] if isinstance(line[x], str) else show_p(p)
+        ps = {
+            (y, x): cell.value
+            for y, line in enumerate(cells)
+            for x, cell in enumerate(line)
+            if grid.cells[y][x].spec.show == "holm" and isinstance(cell, Reading)
+        }
+        for (y, x), p in zip(ps, holm(list(ps.values())), strict=True):
+            cells[y][x] = Reading.of_p(p)
         return cells
 
     def by_seed(self, probe: Probe) -> list[float] | str:
@@ -93,18 +93,23 @@ class Measurements:
         if isinstance(theirs := self.by_seed(other), str):
             return theirs
         show, base = probe.spec.show, tails.mean(theirs)
+        change = tails.mean(ours) - base
         if show == "change" and probe.spec.figure == "failures":
-            return f"{tails.mean(ours) - base:+z.1f} pp"
-        if show == "change":  # a figure that reads as 0 is no base for a ratio
-            usable = round(base, probe.figure.digits)
-            return f"{100 * (tails.mean(ours) - base) / abs(base):+z.1f}%" if usable else NOT_APPLICABLE
+            return Reading(change, f"{change:+z.1f} pp")
+        if show == "change":
+            if not round(base, probe.figure.digits):  # a figure that reads as 0 is no base for a ratio
+                return NOT_APPLICABLE
+            return Reading(percent := 100 * change / abs(base), f"{percent:+z.1f}%")
         if show == "gain":
             sign = 100 if probe.figure.better == "lower" else -100
             gains = sign * np.subtract(theirs, ours) / np.abs(theirs) if all(theirs) else None
             return NOT_APPLICABLE if gains is None else Spread.of(gains.tolist())
         test = self._compared(probe.parts[0], other.parts[0], probe.figure.statistic, probe.spec.figure)
-        figure = {"interval": test.interval and test.interval.show(), "d": test.d}.get(show, test.p)
-        return NOT_APPLICABLE if figure is None else figure
+        if show == "interval":
+            return test.interval.show() if test.interval else NOT_APPLICABLE
+        if show == "d":
+            return NOT_APPLICABLE if test.d is None else Reading(test.d, f"{test.d:z.2f}")
+        return Reading.of_p(test.p)
 
     def _compare(self, ours: Part, theirs: Part, statistic: Statistic, figure: str) -> Comparison:
         def sample(row: Row) -> Sample:
@@ -115,21 +120,16 @@ class Measurements:
 
         return compare(sample(self.rows[ours]), sample(self.rows[theirs]), statistic)
 
-    def _subjects(self, part: Part) -> list[Subject]:
-        """None at all if a seed had no valid program at the stage."""
-        if part.control is not None:
-            controls = part.bench.task.controls
-            name = controls[part.control].stem if isinstance(part.control, int) else part.control
-            return subjects.from_files(part.bench, Path(name))
-        found = []
-        for search in chosen(part):
-            subject: Subject | None = replace(self._frozen(search), bench=part.bench)
-            if subject and part.stage is not None:
-                subject = subjects.earlier(subject, number=generation_at(search.run, part.stage).number)
-            if subject is None:
-                return []
-            found.append(subject)
-        return found
+
+def _subjects(part: Part) -> list[Subject]:
+    """None at all if a seed had no valid program at the stage."""
+    if part.control:
+        return subjects.from_files(part.bench, Path(part.control))
+    frozen = subjects.from_runs([(search.run, part.bench) for search in chosen(part)], archives=False)
+    if part.stage is None:
+        return frozen
+    leaders = [subjects.earlier(x, generation_at(x.run, part.stage).candidates) for x in frozen if x.run]
+    return [each for each in leaders if each] if all(leaders) else []
 
 
 def obstacle(probe: Probe) -> str | None:
@@ -150,9 +150,3 @@ def chosen(part: Part) -> Sequence[Search]:
         return math.inf if value is None else value
 
     return [min(part.searches, key=fitness)]
-
-
-def _frozen(search: Search) -> Subject:
-    plan = search.plan
-    bench = subjects.Bench(plan.task, plan.budget, plan.time_limits)
-    return subjects.from_runs([(search.run, bench)], archives=False)[0]

@@ -1,34 +1,31 @@
 """What every table and plot says about where its figures come from, and what is missing from it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
-from hardcase.experiments.grid import NEEDS_MODEL, NO_FILES, NO_INSTANCES, Grid, untitled
+from hardcase.experiments.grid import NEEDS_MODEL, NO_FILES, NO_INSTANCES, Grid, Part, untitled
 from hardcase.experiments.measuring import Measurements
 from hardcase.experiments.runs import Search
-from hardcase.reports.subjects import NO_MODEL
+from hardcase.reports.notes import backbones, failed_and_capped
 
 _MOST_LISTED = 6
 
 
 def provenance(grid: Grid) -> str:
     """The backbones, the budget and the seeds."""
-    methods: dict[str, dict[str, None]] = defaultdict(dict)
-    for search in grid.searches:
-        title = search.plan.backbone_title() if search.fault else search.run.summary["backbone"]
-        methods[title][search.plan.method.name] = None
-    apart = len(methods) > 1 and any(NO_MODEL in title for title in methods)
-    titles = [f"{title} for {', '.join(own)}" if apart else title for title, own in methods.items()]
+
+    def backbone(search: Search) -> str:
+        return search.plan.backbone_title() if search.fault else str(search.run.summary["backbone"])
+
+    origin = backbones((x.plan.method.name, x.plan.backbone.name, backbone(x)) for x in grid.searches)
     lengths = sorted({search.plan.budget.candidates for search in grid.searches})
     seeds = f"Seeds: {grid.seeds[0]} to {grid.seeds[-1]}" if len(grid.seeds) > 1 else f"Seed: {grid.seeds[0]}"
     sentences = [
-        f"Backbone{'s' * (len(titles) > 1)}: {'; '.join(titles) or NO_MODEL}",
         f"Budget: {grid.request.budget}, {' or '.join(f'{each:,}' for each in lengths)} candidates a run",
         seeds,
         f"Protocol: {grid.experiment.paper.protocol}",
         *([f"Changed: {', '.join(grid.request.changes)}"] if grid.request.changes else []),
     ]
-    return " ".join(f"{each}." for each in sentences)
+    return " ".join([origin, *(f"{each}." for each in sentences)])
 
 
 def reading(grid: Grid) -> list[str]:
@@ -61,8 +58,9 @@ def omissions(grid: Grid, measured: Measurements) -> list[str]:
     if any(not (each.fault or each.plan.method.identity["pool"]) for each in borrowers):
         notes.append("A source's run ended with no lessons, so its row had none to use.")
     if faulty := [search for search in grid.searches if search.fault]:
-        notes.append(f"Not finished, so left out: {_some(map(unfinished, faulty), ' ')}")
-    return [note for note in notes if note]
+        more = [f"And {len(faulty) - _MOST_LISTED} more."] * (len(faulty) > _MOST_LISTED)
+        notes.append(" ".join(["Not finished, so left out:", *map(unfinished, faulty[:_MOST_LISTED]), *more]))
+    return notes
 
 
 def unfinished(search: Search) -> str:
@@ -88,22 +86,15 @@ def _trimmed(grid: Grid) -> list[str]:
 
 def _losses(grid: Grid, measured: Measurements) -> list[str]:
     """A statistic of losses hides failures and caps, so their shares are given."""
-    failed, capped = [], []
-    for entry, line in zip(grid.rows, grid.cells, strict=True):
-        parts = (
-            part for probe in line if probe.spec.figure in ("mean", "cvar", "max") for part in probe.parts
-        )
-        rows = [measured.rows[part] for part in dict.fromkeys(parts) if part in measured.rows]
-        name, size = f"{entry.group} {entry.name}".strip(), sum(len(row.executions) for row in rows)
-        if count := sum(row.failures.total() for row in rows):
-            failed.append(f"{name} {count / size:.2%}")
-        if share := sum(row.capped_share * len(row.executions) for row in rows):
-            capped.append(f"{name} {share / size:.2%}")
-    kinds = {"Failed, and so given the failure loss": failed, "Capped at the failure loss": capped}
-    return [f"{words}: {'; '.join(listed)}." for words, listed in kinds.items() if listed]
-
-
-def _some(items: Iterable[str], separator: str) -> str:
-    listed = list(items)
-    more = [f"And {len(listed) - _MOST_LISTED} more."] * (len(listed) > _MOST_LISTED)
-    return separator.join(listed[:_MOST_LISTED] + more)
+    names: dict[tuple[Part, ...], list[str]] = {}
+    for row, line in zip(grid.rows, grid.cells, strict=True):
+        for column, probe in zip(grid.columns, line, strict=True):
+            parts, headings = tuple(probe.parts), [row.group, row.name, column.group, column.name]
+            if probe.spec.figure in ("mean", "cvar", "max") and not (probe.against and parts in names):
+                # Replays are named by the headings that all of their cells share.
+                names[parts] = [each for each in names.get(parts, headings) if each and each in headings]
+    return failed_and_capped(
+        (", ".join(name), [measured.rows[part] for part in parts])
+        for parts, name in names.items()
+        if all(part in measured.rows for part in parts)
+    )

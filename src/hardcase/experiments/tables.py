@@ -7,14 +7,14 @@ from itertools import groupby
 
 from hardcase.experiments.definition import Entry, Published
 from hardcase.experiments.grid import Grid, Probe, untitled
+from hardcase.reports.notes import DEVIATION
 from hardcase.reports.statistics import Spread
-from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
+from hardcase.reports.table import Better, Cell, Column, Line, Reading, Section, Table
 
 
 def grid_table(grid: Grid, cells: Sequence[Sequence[Cell]], notes: Sequence[str]) -> Table:
     experiment = grid.experiment
-    # Each row's figure and each column's may differ, so a line carries its digits unless its columns do.
-    looks = [[look(probe) for probe in line] for line in grid.cells]
+    looks = [[_look(probe) for probe in line] for line in grid.cells]
     if experiment.transposed:
         columns = [Column(row.name, row.group) for row in grid.rows]
         lines = [
@@ -23,17 +23,19 @@ def grid_table(grid: Grid, cells: Sequence[Sequence[Cell]], notes: Sequence[str]
         ]
         sections = _sections(grid.columns, lines)
     else:
-        contest = not any(probe.spec.show == "change" for probe in grid.probes)
+        # With a column of changes, the methods stand side by side before it, and each line has its best.
+        across = any(probe.spec.show == "change" for probe in grid.probes)
         columns = [
-            Column(column.name, column.group, better if contest else None, digits)
+            Column(column.name, column.group, None if across else better, digits)
             for column, (better, digits) in zip(grid.columns, looks[0], strict=True)
         ]
-        lines = [Line(row.name, own) for row, own in zip(grid.rows, cells, strict=True)]
-        if not contest:  # the methods stand side by side, before the columns that compare them
-            lines = [replace(x, cells=_texts(x, columns), better=looks[0][0][0]) for x in lines]
+        lines = [
+            Line(row.name, own, first[0] if across else None)
+            for row, own, (first, *_) in zip(grid.rows, cells, looks, strict=True)
+        ]
         sections = _sections(grid.rows, lines)
     if any(isinstance(cell, Spread) and cell.std is not None for line in cells for cell in line):
-        notes = [notes[0], "± is the standard deviation over seeds.", *notes[1:]]
+        notes = [notes[0], DEVIATION, *notes[1:]]
     table = Table(
         title=experiment.heading, stub=experiment.stub, columns=columns, sections=sections, notes=notes
     )
@@ -55,7 +57,7 @@ def published_table(grid: Grid) -> Table | None:
     )
 
 
-def look(probe: Probe) -> tuple[Better | None, int]:
+def _look(probe: Probe) -> tuple[Better | None, int]:
     """Which way is better, and the digits."""
     if probe.spec.show == "gain":
         return "higher", 2
@@ -67,14 +69,6 @@ def look(probe: Probe) -> tuple[Better | None, int]:
 def _sections(entries: Sequence[Entry], lines: Sequence[Line]) -> list[Section]:
     runs = groupby(zip(entries, lines, strict=True), lambda pair: pair[0].group)
     return [Section([line for _, line in pairs], group) for group, pairs in runs]
-
-
-def _texts(line: Line, columns: Sequence[Column]) -> list[Cell]:
-    """A lone number, such as an effect size, must not compete with the methods for bold."""
-    return [
-        f"{cell:z.{column.digits}f}" if isinstance(cell, float) else cell
-        for cell, column in zip(line.cells, columns, strict=True)
-    ]
 
 
 def _with_published(table: Table, grid: Grid) -> Table:
@@ -96,10 +90,7 @@ def _with_published(table: Table, grid: Grid) -> Table:
         return replace(line, cells=[cells.get(x, "not run") for x in range(len(entries))])
 
     sections = [replace(each, lines=list(map(widened, each.lines))) for each in table.sections]
-    lines = [
-        Line(name, [_number(text, x.digits) for text, x in zip(_printed(cells), columns, strict=True)])
-        for name, cells in published.rows.items()
-    ]
+    lines = [Line(name, _printed(cells)) for name, cells in published.rows.items()]
     title = f"Published: {experiment.paper.title}, {published.source}"
     return replace(
         table,
@@ -116,12 +107,11 @@ def _cautions(grid: Grid, published: Published) -> list[str]:
     return [grid.experiment.paper.published, *small * (grid.request.budget != "paper"), *published.notes]
 
 
-def _printed(cells: str) -> list[str]:
-    return [cell.strip().replace("±", " ± ") for cell in cells.split("|")]
+def _printed(cells: str) -> list[Cell]:
+    """As the paper prints them, and as numbers for the CSV."""
 
+    def cell(text: str) -> Cell:
+        match = re.fullmatch(r"([-+]?\d+(?:\.\d+)?)(?: ± (\d+(?:\.\d+)?))?(?:%| pp)?", text)
+        return Reading(float(match[1]), text, float(match[2]) if match[2] else None) if match else text
 
-def _number(text: str, digits: int) -> Cell:
-    """As a number, for the CSV, wherever that prints the same."""
-    figure = rf"(\d+\.\d{{{digits}}})"
-    match = re.fullmatch(rf"{figure}(?: ± {figure})?", text)
-    return Spread(float(match[1]), float(match[2]) if match[2] else None) if match else text
+    return [cell(each.strip().replace("±", " ± ")) for each in cells.split("|")]

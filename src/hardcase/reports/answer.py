@@ -16,6 +16,7 @@ from hardcase.reports.sheets import Sheet
 from hardcase.reports.statistics import Comparison, compare_programs, holm, show_p
 from hardcase.reports.subjects import Subject
 from hardcase.reports.table import Column, Line, Section, Table
+from hardcase.reports.testsets import OWN_INSTANCES
 
 Verdict = Literal["better", "unsure", "no better", "alone", "broken"]
 
@@ -75,9 +76,14 @@ class Answer:
         if not self.control:
             return None
         tests = [_versus(each, self.control, self.statistic) for each in self.contenders]
-        return tests[0], holm([1.0 if test.p is None else test.p for test in tests])[0] if tests[
-            0
-        ].p else None
+        corrected = holm([1.0 if test.p is None else test.p for test in tests])
+        return tests[0], None if tests[0].p is None else corrected[0]
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough that a difference does not read as 0."""
+        difference = self.test[0].difference if self.test else 0
+        return next((n for n in range(self.sheet.digits, 7) if round(difference, n)), self.sheet.digits)
 
     @property
     def verdict(self) -> Verdict:
@@ -118,12 +124,12 @@ class Answer:
 
     @cached_property
     def sentences(self) -> list[str]:
-        sheet, best = self.sheet, self.best
-        ours = best.loss(self.statistic).show(sheet.digits)
+        sheet, best, bench = self.sheet, self.best, self.best.subject.bench
+        ours = best.loss(self.statistic).show(self.digits)
         said = f"On {sheet.size:,} instance{'s' * (sheet.size != 1)} ({sheet.split_title}), "
         said += f"{self.called(best)} has a {self.statistic.loss_title} of {ours}%"
         if self.control:
-            theirs = self.control.loss(self.statistic).show(sheet.digits)
+            theirs = self.control.loss(self.statistic).show(self.digits)
             sentences = [f"{said}, against {theirs}% for {self.called(self.control)}.", *self._certainty()]
             sentences += [f"They tie in {sheet.lead.title}."] if self.statistic != sheet.lead else []
         else:
@@ -134,13 +140,9 @@ class Answer:
             sentences.append(f"{share:.1%} of its losses are capped.")
         if self.verdict == "better":
             sentences += self._setbacks()
-        elif self.verdict == "unsure" and best.subject.bench.budget.test_share < 1:
+        elif self.verdict == "unsure" and sheet.split != OWN_INSTANCES and bench.budget.test_share < 1:
             sentences.append("Add budget=paper to test on more instances.")
-        elif (
-            self.verdict == "alone"
-            and not best.subject.classical
-            and (files := best.subject.bench.task.controls)
-        ):
+        elif self.verdict == "alone" and not best.subject.classical and (files := bench.task.controls):
             sentences.append(f"Add baseline={files[0].stem} to compare it with a classical control.")
         return sentences
 
@@ -154,23 +156,18 @@ class Answer:
         if (count := len(self.contenders)) > 1:
             corrected = ", and p is corrected for that choice" if self.test and self.test[1] else ""
             said.append(f"Of {count} rows it does best on these instances{corrected}.")
-        return said + self.sheet.provenance
+        return [*said, self.sheet.provenance]
 
     @property
     def table(self) -> Table | None:
         """The same two programs on every split."""
         if not self.control:
             return None
-        lines = []
+        lines, digits = [], self.digits
         for sheet, statistic, ours, theirs, test in self._everywhere:
-            digits = self.sheet.digits
             interval = test.interval.show(digits) if test.interval else "n/a"
-            figures = (
-                ours.loss(statistic),
-                theirs.loss(statistic),
-                f"{test.difference:+z.{digits}f}",
-                interval,
-            )
+            difference = f"{test.difference:+z.{digits}f}"
+            figures = ours.loss(statistic), theirs.loss(statistic), difference, interval
             lines.append(Line(f"{sheet.split_title}, {statistic.title}", figures, "lower", digits))
         titles = "Best found", self.called(self.control), "Difference", f"{CONFIDENCE:.0%} interval"
         return Table(title="", stub="Loss, %", columns=[*map(Column, titles)], sections=[Section(lines)])
@@ -187,7 +184,7 @@ class Answer:
 
     def _certainty(self) -> list[str]:
         assert self.test
-        (test, p), digits = self.test, self.sheet.digits
+        (test, p), digits = self.test, self.digits
         if self.verdict == "no better":
             return []
         gain = f"That is {-test.difference:.{digits}f} points lower"
@@ -203,7 +200,7 @@ class Answer:
         worse = [
             f"{statistic.loss_title} ({sheet.split_title})"
             for sheet, statistic, *_, test in self._everywhere
-            if round(test.difference, self.sheet.digits) > 0
+            if round(test.difference, self.digits) > 0
         ]
         return [f"It is behind in {', '.join(worse)}."] if worse else []
 

@@ -6,11 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from hardcase.reports import results
 from hardcase.reports.rows import Row
+from hardcase.reports.sheet_tables import (
+    by_row,
+    deviation_note,
+    loss_notes,
+    objective_digits,
+    objective_direction,
+)
 from hardcase.reports.sheets import Sheet
 from hardcase.reports.statistics import Spread
-from hardcase.reports.table import Cell, Column, Line, Section, Table
+from hardcase.reports.table import Cell, Column, Line, Reading, Section, Table
 from hardcase.reports.testsets import OWN_INSTANCES
 from hardcase.tasks.environment import Environment
 
@@ -45,12 +51,12 @@ def _by(sheet: Sheet, noun: str, groups: Groups, objectives: bool) -> dict[str, 
 
     def table(title: str, kind: Column, figure: Callable[[Row], Cell], notes: Sequence[str]) -> Table:
         columns = [replace(kind, title=heading) for heading in headings]
-        return results.by_row(sheet, f"{title} by {noun}", columns, lambda x: [*map(figure, parts[x])], notes)
+        return by_row(sheet, f"{title} by {noun}", columns, lambda x: [*map(figure, parts[x])], notes)
 
-    tables, deviation = {}, results.deviation_note(sheet)
+    tables, deviation = {}, deviation_note(sheet)
     if objectives:
-        better = results.objective_direction(sheet)
-        kind = Column("", better=better, digits=results.objective_digits(sheet))
+        better = objective_direction(sheet)
+        kind = Column("", better=better, digits=objective_digits(sheet))
         notes = [f"A {better} objective is better.", *deviation]
         tables[f"objective_by_{noun}"] = table("Objective", kind, lambda x: x.or_failures(x.objective), notes)
     if any(part.gap_to_best_known for row in parts.values() for part in row):
@@ -58,7 +64,7 @@ def _by(sheet: Sheet, noun: str, groups: Groups, objectives: bool) -> dict[str, 
         tables[f"to_best_by_{noun}"] = table("Gap to best known", kind, _to_best, notes)
     for stem, statistic in zip(("mean", "cvar"), sheet.statistics, strict=True):
         kind, figure = Column("", better="lower", digits=sheet.digits), partial(Row.loss, statistic=statistic)
-        tables[f"{stem}_by_{noun}"] = table(statistic.title, kind, figure, results.loss_notes(sheet))
+        tables[f"{stem}_by_{noun}"] = table(statistic.title, kind, figure, loss_notes(sheet))
     return tables
 
 
@@ -68,7 +74,7 @@ def _by_instance(sheet: Sheet) -> Table:
         valid = [each for each in values if each is not None]
         return Spread.of(valid) if valid == values else f"failed {values.count(None)} of {len(values)}"
 
-    better, digits = results.objective_direction(sheet), results.objective_digits(sheet)
+    better, digits = objective_direction(sheet), objective_digits(sheet)
     columns = [Column("Scale"), Column("Best known")]
     columns += [Column(sheet.name(row), "Objective", digits=digits) for row in sheet.rows]
     lines = [
@@ -76,7 +82,7 @@ def _by_instance(sheet: Sheet) -> Table:
             each.instance,
             [
                 str(each.scale),
-                None if each.best_known is None else f"{each.best_known:.{digits}f}",
+                None if (best := each.best_known) is None else Reading(best, f"{best:.{digits}f}"),
                 *(objective(row, index) for row in sheet.rows),
             ],
             better,
@@ -88,7 +94,7 @@ def _by_instance(sheet: Sheet) -> Table:
         stub="Instance",
         columns=columns,
         sections=[Section(lines)],
-        notes=[f"A {better} objective is better.", *results.deviation_note(sheet), *sheet.provenance],
+        notes=[sheet.provenance, f"A {better} objective is better.", *deviation_note(sheet)],
     ).without_empty_columns()
 
 

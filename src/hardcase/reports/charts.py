@@ -10,7 +10,6 @@ from matplotlib.ticker import EngFormatter, LogLocator, MaxNLocator
 
 from hardcase.arrays import Floats
 from hardcase.reports import plots
-from hardcase.reports.accounts import runs_of
 from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.history import Generation, History
 from hardcase.reports.palette import MUTED
@@ -63,9 +62,7 @@ def _curves(chapter: Chapter) -> tuple[str, dict[str, list[Curve]]]:
     by one statistic, of all that each leader met in training.
     """
     subjects = {name: [each.subject for each in row.replays] for name, row in chapter.searches.items()}
-    rankings = {
-        runs_of(row)[0].config["method"].get("ranking", "objective") for row in chapter.searches.values()
-    }
+    rankings = {row.runs[0].config["method"].get("ranking", "objective") for row in chapter.searches.values()}
     common = None if rankings == {"objective"} else chapter.answer.sheet.lead
     label = common.loss_title if common else chapter.answer.best.subject.bench.task.fitness_title
     curves = {name: [_curve(each, common) for each in seeds] for name, seeds in subjects.items()}
@@ -117,7 +114,7 @@ def _earlier(axes: Axes, chapter: Chapter) -> None:
         variant = row.subject.variant
         stages = {count: stage[variant] for count, stage in chapter.stages.items() if variant in stage}
         if stages and row in sheet.rows:
-            stages[row.subject.bench.budget.candidates] = row
+            stages[row.runs[0].summary["candidates"]] = row
             by_seed = np.transpose([each.by_seed(sheet.lead) for each in stages.values()])
             plots.band(axes, list(stages), by_seed, name, index, marker="o")
     if control := sheet.control:

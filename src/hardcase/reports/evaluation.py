@@ -6,27 +6,28 @@ write(report, folder)
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from hardcase.errors import HardcaseError
 from hardcase.execution.job import Executor
-from hardcase.reports import accounts, exports, page
+from hardcase.reports import costs, exports, page
 from hardcase.reports.answer import Answer
+from hardcase.reports.baseline import with_baseline
 from hardcase.reports.drawings import can_draw
 from hardcase.reports.folder import publish, require_room
-from hardcase.reports.replay import Replayer, Trial
+from hardcase.reports.replay import Advance, Replayer, Trial
 from hardcase.reports.report import Chapter, Report
-from hardcase.reports.rows import Row, tabulate
-from hardcase.reports.sheets import make_sheets
-from hardcase.reports.subjects import Subject, controls, display_names, earlier, from_files
+from hardcase.reports.rows import Row, replay_rows, tabulate
+from hardcase.reports.sheets import make_sheets, searches
+from hardcase.reports.subjects import Subject, display_names, earlier
 from hardcase.reports.testsets import OWN_INSTANCES, TestSets
 from hardcase.reports.writers import table_files
 from hardcase.search import journal, stored
 from hardcase.search.stored import StoredRun
 
-PAGE, STORE = "index.html", "replays.sqlite"
+PAGE = "index.html"
 
 _HARDEST = 3
 _FEW_INSTANCES = 64
@@ -67,10 +68,10 @@ async def evaluate(
     executor: Executor,
     settings: Settings,
     unfinished: Sequence[StoredRun] = (),
-    advance: Callable[[int, int], None] = lambda *_: None,
+    advance: Advance = lambda *_: None,
 ) -> Report:
-    """Replays what is not on record yet. `advance` is told the executions done, and their total."""
-    subjects, baselines = _with_baseline(subjects, settings.baseline)
+    """Replays what is not on record yet."""
+    subjects, baselines = with_baseline(subjects, settings.baseline)
     require_room(settings.folder, [PAGE, *exports.FILES])
     trials = [
         Trial(each, split, environments, split == OWN_INSTANCES and len(environments) <= _FEW_INSTANCES)
@@ -81,7 +82,7 @@ async def evaluate(
         nothing = "There is nothing to replay: this task has no such split."
         raise HardcaseError("\n".join(sets.unavailable.values()) or nothing)
 
-    with contextlib.closing(Replayer(settings.folder / STORE, executor)) as replayer:
+    with contextlib.closing(Replayer(settings.folder, executor)) as replayer:
         replays = await replayer.replay(trials, advance)
         by_task = defaultdict(list)
         for sheet in make_sheets(tabulate(replays), display_names(subjects), settings.q, baselines):
@@ -91,7 +92,7 @@ async def evaluate(
             stages = {n: await _stage(answer, n, replayer, advance) for n in sorted(set(settings.earlier))}
             replays += [each for stage in stages.values() for row in stage.values() for each in row.replays]
             chapters.append(Chapter(answer, stages, await replayer.replay(_hardest(answer), advance)))
-    return Report(chapters, replays, accounts.unfinished(unfinished), list(sets.unavailable.values()))
+    return Report(chapters, replays, costs.unfinished(unfinished), list(sets.unavailable.values()))
 
 
 def write(report: Report, folder: Path) -> None:
@@ -113,59 +114,15 @@ def write(report: Report, folder: Path) -> None:
     publish(folder, {**files, PAGE: page.render(report, inline)})
 
 
-def _with_baseline(subjects: Sequence[Subject], name: str | None) -> tuple[list[Subject], frozenset[str]]:
-    """The subjects, with the baseline if it is a classical program or a file, and its variants."""
-    subjects = list(subjects)
-    if name is None:
-        return subjects, frozenset()
-    classical = controls(subjects)
-    if not _called(subjects, name):
-        subjects += _called(classical, name)
-    if not _called(subjects, name) and Path(name).is_file():
-        if len({each.bench.task.name for each in subjects}) > 1:
-            raise HardcaseError(f"baseline={name} is a program for one task: add task=NAME.")
-        subjects += from_files(subjects[0].bench, Path(name))
-    names, matches = display_names([*subjects, *classical]), _called(subjects, name)
-    if not matches:
-        raise HardcaseError(f"There is no baseline `{name}`. Choose from {_choices(names.values())}.")
-    variants = defaultdict(set)
-    for each in matches:  # a control has a variant for each test setting, and each goes to its own sheet
-        variants[each.bench.task.name].add(each.program if each.classical else names[each.variant])
-    for task, rows in variants.items():
-        if len(rows) > 1:
-            raise HardcaseError(f"baseline={name} fits several rows of {task}. Choose from {_choices(rows)}.")
-    return subjects, frozenset(each.variant for each in matches)
-
-
-def _called(subjects: Sequence[Subject], name: str) -> list[Subject]:
-    """By the row's full name or, failing that, by any part of it."""
-    names = display_names(subjects)
-
-    def aliases(each: Subject) -> tuple[object, ...]:
-        if each.run and each.searched:
-            return each.title, each.method, each.llm, each.run.summary["label"]
-        return each.program, Path(each.program).stem, each.path and str(each.path)
-
-    exact = [each for each in subjects if names[each.variant] == name]
-    return exact or [each for each in subjects if name in aliases(each)]
-
-
-def _choices(names: Iterable[str]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted(set(names)))
-
-
-async def _stage(
-    answer: Answer, candidates: int, replayer: Replayer, advance: Callable[[int, int], None]
-) -> dict[str, Row]:
+async def _stage(answer: Answer, candidates: int, replayer: Replayer, advance: Advance) -> dict[str, Row]:
     """A row is left out unless every seed had a leader by then, and its search was that long."""
     trials: dict[str, list[Trial]] = {}
     split = answer.sheet.split
-    for row in accounts.searches([each for each in answer.sheets if each.split == split]).values():
-        leaders = [earlier(each.subject, candidates=candidates) for each in row.replays]
-        if all(leaders) and all(run.summary["candidates"] >= candidates for run in accounts.runs_of(row)):
+    for row in searches([each for each in answer.sheets if each.split == split]).values():
+        leaders = [earlier(each.subject, candidates) for each in row.replays]
+        if all(leaders) and all(run.summary["candidates"] >= candidates for run in row.runs):
             trials[row.subject.variant] = [Trial(each, split, row.environments) for each in leaders if each]
-    replays = iter(await replayer.replay([each for row in trials.values() for each in row], advance))
-    return {variant: Row([next(replays) for _ in row]) for variant, row in trials.items()}
+    return await replay_rows(trials, replayer, advance)
 
 
 def _hardest(answer: Answer) -> list[Trial]:

@@ -22,17 +22,10 @@ class Generation(NamedTuple):
     best: float | None
     """The leader's figure under the run's own ranking, with an objective's natural sign."""
     mean: float | None
-    population: list[int]
     notes: dict[str, Any]
-    calls: int
-    prompt_tokens: int
-    completion_tokens: int
+    tokens: int
     usd: float | None
     """None if a call was unpriced."""
-
-    @property
-    def tokens(self) -> int:
-        return self.prompt_tokens + self.completion_tokens
 
 
 class Entry(NamedTuple):
@@ -44,23 +37,13 @@ class Entry(NamedTuple):
     parents: list[int]
     source: str
     idea: str
-    status: str
-    detail: str
     fitness: float | None
     """Lower is better, so a maximised objective is negated. None if it failed or was rejected early."""
-    executions: int
-    rejected_early: bool
 
 
 class Call(NamedTuple):
-    generation: int
-    candidate: int | None
-    role: str
     messages: list[Message]
     reply: str
-    prompt_tokens: int
-    completion_tokens: int
-    usd: float | None
 
 
 @dataclass(frozen=True)
@@ -70,24 +53,15 @@ class History:
     @cached_property
     def generations(self) -> list[Generation]:
         rows = self._query(
-            "WITH spent AS MATERIALIZED (SELECT generation, count(*) AS calls, sum(prompt_tokens) AS asked,"
-            " sum(completion_tokens) AS answered, total(usd) AS usd, count(usd) AS priced"
+            "WITH spent AS MATERIALIZED (SELECT generation, count(*) AS calls, count(usd) AS priced,"
+            " sum(prompt_tokens) + sum(completion_tokens) AS tokens, total(usd) AS usd"
             " FROM calls GROUP BY generation)"
-            " SELECT g.generation, candidates, leader, best, mean, population, notes, ifnull(sum(calls), 0),"
-            " ifnull(sum(asked), 0), ifnull(sum(answered), 0),"
+            " SELECT g.generation, candidates, leader, best, mean, notes, ifnull(sum(tokens), 0),"
             " CASE WHEN total(priced) = total(calls) THEN total(usd) END"
             " FROM generations AS g LEFT JOIN spent ON spent.generation <= g.generation"
             " GROUP BY g.generation ORDER BY g.generation"
         )
-        return [Generation._make([*row[:5], *map(json.loads, row[5:7]), *row[7:]]) for row in rows]
-
-    def within(self, **limits: float) -> Generation | None:
-        """The last generation within limits on `number`, `candidates`, `calls`, `tokens` or `usd`."""
-        for each in self.generations[::-1]:
-            spent = [(getattr(each, name), limit) for name, limit in limits.items()]
-            if all(amount is not None and amount <= limit for amount, limit in spent):
-                return each
-        return None
+        return [Generation._make([*row[:5], json.loads(row[5]), *row[6:]]) for row in rows]
 
     def candidates(self, ids: Sequence[int] | None = None) -> dict[int, Entry]:
         """All of them, or those with these ids."""
@@ -107,19 +81,14 @@ class History:
         entries = self.candidates(line)
         return [entries[each] for each in line]
 
-    def calls(
-        self, *, candidate: int | None = None, generation: int | None = None, role: str | None = None
-    ) -> list[Call]:
-        """Prompts and replies, by generation and address. Embeddings are left out."""
+    def calls(self, candidate: int) -> list[Call]:
+        """Its prompts and replies, in order. Embeddings are left out."""
         rows = self._query(
-            f"SELECT {', '.join(Call._fields)} FROM calls WHERE role != 'embedding' AND (?1 IS NULL OR"
-            " candidate = ?1) AND (?2 IS NULL OR generation = ?2) AND (?3 IS NULL OR role = ?3)"
-            " ORDER BY generation, candidate, address",
-            *(candidate, generation, role),
+            "SELECT messages, reply FROM calls WHERE role != 'embedding' AND candidate = ?"
+            " ORDER BY generation, address",
+            candidate,
         )
-        return [
-            Call._make([*row[:3], [Message(**each) for each in json.loads(row[3])], *row[4:]]) for row in rows
-        ]
+        return [Call([Message(**each) for each in json.loads(messages)], reply) for messages, reply in rows]
 
     def outcomes(self, ids: Sequence[int]) -> dict[int, list[Outcome]]:
         """Every execution in training of these candidates' programs."""

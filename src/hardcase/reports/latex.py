@@ -1,8 +1,9 @@
-"""A table as a LaTeX float. It needs booktabs alone, and compiles under pdflatex whatever its text."""
+"""A table as LaTeX floats. It needs booktabs alone, and compiles under pdflatex whatever its text."""
 
 import re
 import unicodedata
 
+from hardcase.reports.floats import pieces
 from hardcase.reports.table import Shown, Table, plain
 
 _GREEK = (
@@ -44,6 +45,10 @@ _SHRINK = (
 
 
 def as_latex(table: Table) -> str:
+    return "\n".join(map(_float, pieces(table)))
+
+
+def _float(table: Table) -> str:
     alignment = "".join("l" if column.left else "r" for column in table.columns)
     lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escape(table.title)}}}"]
     lines += [_SHRINK, rf"\begin{{tabular}}{{l{alignment}}}", r"\toprule", *_groups(table)]

@@ -9,6 +9,7 @@ with plotting() as figure:
 
 import contextlib
 import io
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -86,9 +87,10 @@ def legend(figure: Figure) -> None:
     labels = [shortened(str(name)) for name in lines]
     handles: Sequence[Line2D] = list(lines.values())
     if labels:
-        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.075 * max(map(len, labels)))))
-        figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(labels) // columns))
-        figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+        abreast = max(1, int(figure.get_figwidth() / (0.7 + 0.075 * max(map(len, labels)))))
+        rows = math.ceil(len(labels) / abreast)
+        figure.set_figheight(figure.get_figheight() + 0.2 * rows)
+        figure.legend(handles, labels, loc="outside lower center", ncols=math.ceil(len(labels) / rows))
 
 
 def plain_numbers(axis: Axis) -> None:

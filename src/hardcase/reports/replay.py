@@ -18,12 +18,17 @@ from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.job import Executor, Job, Outcome
 from hardcase.execution.program import Program
 from hardcase.reports.subjects import Subject
-from hardcase.reports.testsets import OWN_INSTANCES
+from hardcase.reports.testsets import time_limit
 from hardcase.search.concurrency import together
 from hardcase.search.losses import Execution
 from hardcase.seeds import digest
 from hardcase.tasks.environment import Environment
 from hardcase.tasks.task import Solved
+
+STORE = "replays.sqlite"
+
+Advance = Callable[[int, int], None]
+"""Is told the executions done, and their total."""
 
 # A job takes up to this many environments, and fewer large ones, so that workers share the load evenly.
 _JOB_LENGTH, _JOB_SCALE = 32, 4000
@@ -47,9 +52,9 @@ class Replay:
 class Replayer:
     """Outcomes are stored by the contents of the program, the instance and the code that scores them."""
 
-    def __init__(self, store: Path, executor: Executor) -> None:
-        self._executor = executor
-        store.parent.mkdir(parents=True, exist_ok=True)
+    def __init__(self, folder: Path, executor: Executor) -> None:
+        self._executor, store = executor, folder / STORE
+        folder.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(store, timeout=60)
         try:
             self._db.execute("PRAGMA synchronous = OFF")  # all of it can be made again
@@ -69,16 +74,12 @@ class Replayer:
     def close(self) -> None:
         self._db.close()
 
-    async def replay(
-        self, trials: Sequence[Trial], advance: Callable[[int, int], None] = lambda *_: None
-    ) -> list[Replay]:
-        """`advance` is told the executions done, and their total."""
+    async def replay(self, trials: Sequence[Trial], advance: Advance = lambda *_: None) -> list[Replay]:
         known: dict[str, dict[str, Outcome]] = {}
         ordered: set[tuple[str, str, bool]] = set()
         settings, jobs, parse = [], [], cache(Program.parse)
         for subject, split, environments, keep in trials:
-            task = subject.bench.task
-            limit = getattr(subject.bench.time_limits, "public" if split == OWN_INSTANCES else split)
+            task, limit = subject.bench.task, time_limit(subject.bench, split)
             try:
                 program = parse(subject.source, task)
             except ProgramFault as fault:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from hardcase.reports import accounts, results
+from hardcase.reports import costs, failures, sheet_tables
 from hardcase.reports.answer import Answer
 from hardcase.reports.breakdowns import breakdowns
 from hardcase.reports.replay import Replay
 from hardcase.reports.rows import Row
-from hardcase.reports.sheets import Sheet
+from hardcase.reports.sheets import Sheet, searches
 from hardcase.reports.table import Table
 from hardcase.seeds import digest
 
@@ -40,8 +40,8 @@ class Chapter:
         return safe if safe == self.task else f"{safe}_{digest(self.task)[:6]}"
 
     @cached_property
-    def searches(self) -> accounts.Searches:
-        return accounts.searches(self.sheets)
+    def searches(self) -> dict[str, Row]:
+        return searches(self.sheets)
 
     @cached_property
     def tables(self) -> dict[Sheet, dict[str, Table]]:
@@ -52,8 +52,8 @@ class Chapter:
     def search_tables(self) -> dict[str, Table]:
         return _present(
             {
-                "costs": accounts.costs(self.task, self.searches),
-                "failed_candidates": accounts.search_failures(self.task, self.searches),
+                "costs": costs.finished(self.task, self.searches),
+                "failed_candidates": failures.in_searches(self.task, self.searches),
             }
         )
 
@@ -63,14 +63,14 @@ class Chapter:
     def _tables(self, sheet: Sheet) -> dict[str, Table | None]:
         staged = sheet.split == self.answer.sheet.split
         return {
-            "losses": results.overview(sheet),
-            "cvar_against_baseline": results.comparison(sheet, sheet.tail),
-            "mean_against_baseline": results.comparison(sheet, sheet.statistics[0]),
-            "earlier_budgets": results.earlier_budgets(sheet, self.stages) if staged else None,
-            "seeds": results.seeds(sheet),
-            "tail_levels": results.tail_levels(sheet),
+            "losses": sheet_tables.overview(sheet),
+            "cvar_against_baseline": sheet_tables.comparison(sheet, sheet.tail),
+            "mean_against_baseline": sheet_tables.comparison(sheet, sheet.statistics[0]),
+            "earlier_budgets": sheet_tables.earlier_budgets(sheet, self.stages) if staged else None,
+            "seeds": sheet_tables.seeds(sheet),
+            "tail_levels": sheet_tables.tail_levels(sheet),
             **breakdowns(sheet),
-            "failures": accounts.replay_failures(sheet),
+            "failures": failures.in_replays(sheet),
         }
 
     def main_tables(self, sheet: Sheet) -> list[str]:

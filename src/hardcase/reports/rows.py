@@ -2,19 +2,23 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from hardcase.reports.bootstrap import Statistic
-from hardcase.reports.replay import Replay
-from hardcase.reports.statistics import Comparison, Sample, Spread, compare, compare_programs
+from hardcase.reports.replay import Advance, Replay, Replayer, Trial
+from hardcase.reports.statistics import Sample, Spread
 from hardcase.reports.subjects import Subject
 from hardcase.search import tails
 from hardcase.search.losses import Execution
+from hardcase.search.stored import StoredRun
 from hardcase.tasks.environment import Environment
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,11 @@ class Row:
     @property
     def subject(self) -> Subject:
         return self.replays[0].subject
+
+    @property
+    def runs(self) -> list[StoredRun]:
+        """The searches behind it."""
+        return [each.subject.run for each in self.replays if each.subject.run and each.subject.searched]
 
     @cached_property
     def environments(self) -> list[Environment]:
@@ -41,6 +50,14 @@ class Row:
         return Row(replays) if kept else None
 
     # Losses, in which a failure has its price
+
+    @property
+    def failure_loss(self) -> float:
+        return self.subject.bench.task.failure_loss
+
+    @property
+    def loss_cap(self) -> float:
+        return self.subject.bench.task.loss_cap or self.failure_loss
 
     @cached_property
     def sample(self) -> Sample:
@@ -104,28 +121,13 @@ class Row:
         """One of those means as a table's cell."""
         return f"failed {self.failures.total()} of {len(self.executions)}" if self.failures else mean
 
-    # Comparison
 
-    @cached_property
-    def footing(self) -> dict[str, object]:
-        """What two rows must share for their losses to be compared, by the words for a difference in it."""
-        task = self.subject.bench.task
-        return {
-            "other environments": tuple(each.key for each in self.environments),
-            "another loss scale": (task.failure_loss, task.loss_cap or task.failure_loss),
-        }
-
-    def obstacle(self, other: "Row") -> str | None:
-        return next((words for words, own in self.footing.items() if other.footing[words] != own), None)
-
-    def against(self, other: "Row", statistic: Statistic) -> Comparison | None:
-        """None if there is an `obstacle`."""
-        if self.obstacle(other):
-            return None
-        ours, theirs = self.sample, other.sample
-        if ours.fixed and theirs.fixed:
-            return compare_programs(ours.losses[0], theirs.losses[0], statistic)
-        return compare(ours, theirs, statistic)
+async def replay_rows(
+    trials: Mapping[Key, Sequence[Trial]], replayer: Replayer, advance: Advance
+) -> dict[Key, Row]:
+    """A row from each list of trials."""
+    replays = iter(await replayer.replay([each for row in trials.values() for each in row], advance))
+    return {key: Row([next(replays) for _ in row]) for key, row in trials.items()}
 
 
 def tabulate(replays: Sequence[Replay]) -> dict[tuple[str, str], list[Row]]:

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from hardcase.reports import notes
 from hardcase.reports.bootstrap import MEAN, Statistic
 from hardcase.reports.rows import Row
-from hardcase.reports.statistics import Comparison, holm
+from hardcase.reports.statistics import Comparison, compare, holm
 from hardcase.reports.testsets import OWN_INSTANCES
+from hardcase.search.stored import BEST
 
 _SPLIT_TITLES = {"heldout": "held-out", OWN_INSTANCES: "your instances"}
 
@@ -65,7 +67,7 @@ class Sheet:
         made: dict[Row, dict[Statistic, tuple[Comparison, float | None]]] = defaultdict(dict)
         for statistic in self.statistics:
             rivals = (row for row in self.rows if row is not baseline)
-            tests = {row: test for row in rivals if (test := row.against(baseline, statistic))}
+            tests = {row: compare(row.sample, baseline.sample, statistic) for row in rivals}
             for row, adjusted in zip(tests, holm([test.p for test in tests.values()]), strict=True):
                 made[row][statistic] = tests[row], adjusted
         return dict(made)
@@ -77,43 +79,9 @@ class Sheet:
         return 3 if 0 < max(means) - min(means) < 0.1 else 2
 
     @cached_property
-    def provenance(self) -> list[str]:
+    def provenance(self) -> str:
         """What each table must say: the backbones, and how the rows are not alike."""
-        return [backbones([(self.name(row), row) for row in self.rows]), *unlike(self.rows)]
-
-
-def backbones(named: Sequence[tuple[str, Row]]) -> str:
-    users = defaultdict(list)
-    for name, row in named:
-        if row.subject.searched:
-            users[row.subject.backbone].append(name)
-    if not users:
-        classical = all(row.subject.classical for _, row in named)
-        return f"Backbone: {'no language model' if classical else 'none, the programs were given'}."
-    # A row's name has its model, but not whether it went without advice.
-    llms = {row.subject.backbone: row.subject.llm for _, row in named if row.subject.searched}
-    told = [
-        f"{each} for {' / '.join(names)}" if [*llms.values()].count(llms[each]) > 1 else each
-        for each, names in users.items()
-    ]
-    return f"Backbone{'s' * (len(told) > 1)}: {'; '.join(told)}."
-
-
-def unlike(rows: Sequence[Row]) -> list[str]:
-    """A sentence, if a ranking of these rows would not be a fair one."""
-    searches = [row.subject.run.config for row in rows if row.subject.run and row.subject.searched]
-    kinds = {
-        "protocol": [config["protocol"]["name"] for config in searches],
-        "budget": [(config["budget"]["name"], config["budget"]["candidates"]) for config in searches],
-        "task settings": [row.subject.bench.task.identity for row in rows],
-        "time limit": [
-            getattr(row.subject.bench.time_limits, row.replays[0].split, None)
-            for row in rows
-            if not row.subject.classical
-        ],
-    }
-    differing = [kind for kind, values in kinds.items() if any(each != values[0] for each in values)]
-    return [f"Not like for like: the rows differ in {' and '.join(differing)}."] if differing else []
+        return " ".join([notes.origin((self.name(row), row) for row in self.rows), *notes.unlike(self.rows)])
 
 
 def make_sheets(
@@ -125,26 +93,36 @@ def make_sheets(
     """Within a split, the sheet with the most environments comes first."""
     sheets = []
     for (task, split), rows in tables.items():
-        runs = [row.subject.run for row in rows if row.subject.run and row.subject.searched]
-        for_tail = any(
-            run.config["method"].get("ranking", "mean") not in ("mean", "objective") for run in runs
-        )
+        rankings = {run.config["method"].get("ranking", "mean") for row in rows for run in row.runs}
         whole = Sheet(
             task=task,
             split=split,
             rows=rows,
             names=names,
             tail=Statistic(q),
-            lead=Statistic(q) if for_tail else MEAN,
+            lead=MEAN if rankings <= {"mean", "objective"} else Statistic(q),
             chosen=chosen,
         )
         groups = defaultdict(list)
-        for row in rows:
-            groups[*row.footing.values()].append(row)
+        for row in rows:  # losses compare only on the same environments and scale
+            groups[row.failure_loss, row.loss_cap, *(each.key for each in row.environments)].append(row)
         parts = sorted(groups.values(), key=lambda part: -len(part[0].environments))
         for number, part in enumerate(parts, 1):
             sheets.append(replace(whole, rows=_without_twins(part), part=number if len(parts) > 1 else 0))
     return sheets
+
+
+def searches(sheets: Sequence[Sheet]) -> dict[str, Row]:
+    """The rows of frozen bests by name, each from the first sheet that has it."""
+    rows: dict[str, Row] = {}
+    for sheet in sheets:
+        for row in sheet.rows:
+            rows.setdefault(sheet.name(row), row)
+    return {
+        name: row
+        for name, row in rows.items()
+        if row.subject.searched and row.subject.program == BEST and row.subject.candidate is not None
+    }
 
 
 def _without_twins(rows: Sequence[Row]) -> list[Row]:

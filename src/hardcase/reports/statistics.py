@@ -92,9 +92,11 @@ def compare(ours: Sample, theirs: Sample, statistic: Statistic) -> Comparison:
 
     Equal seeds are paired, since they share their training batches. Others are taken as independent.
     """
+    if ours.fixed and theirs.fixed:
+        return compare_programs(ours.losses[0], theirs.losses[0], statistic)
     a, b = statistic.of(ours.losses), statistic.of(theirs.losses)
     difference = tails.mean(a) - tails.mean(b)
-    seeds = min((len(each.seeds) for each in (ours, theirs) if not each.fixed), default=1)
+    seeds = min(len(each.seeds) for each in (ours, theirs) if not each.fixed)
     if seeds == 1:
         return Comparison(difference, "one seed")
     paired = ours.seeds == theirs.seeds or ours.fixed or theirs.fixed
@@ -103,6 +105,9 @@ def compare(ours: Sample, theirs: Sample, statistic: Statistic) -> Comparison:
         return Comparison(difference, "no variance")
     if seeds < BOOTSTRAP_SEEDS:
         return Comparison(difference, "t", _t_interval(difference, groups), d=cohens_d(a, b))
+    # A tail of one environment shows no spread, so the bootstrap would reject true nulls too often.
+    if statistic.tail(ours.losses.shape[1]).k == 1:
+        return Comparison(difference, "few environments", d=cohens_d(a, b))
     p, reach = bootstrap(ours.losses, theirs.losses, statistic, paired)
     return Comparison(difference, "bootstrap", _around(difference, reach), p, cohens_d(a, b))
 

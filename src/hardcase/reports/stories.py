@@ -46,7 +46,7 @@ def story(subject: Subject, room: int) -> Story:
             continue
         changes = clipped("\n".join(_changes(parent, entry)), longest).splitlines() if parent else []
         # The mutator reads no prompt, so one is enough to show what a model would have been asked.
-        calls = [] if steps and unread else history.calls(candidate=entry.id)
+        calls = [] if steps and unread else history.calls(entry.id)
         exchange = [(who, clipped(text, longest)) for who, text in _exchange(calls, unread)]
         room -= sum(len(line) + 20 for line in changes) + sum(len(text) for _, text in exchange)
         steps.append(Step(entry, changes, exchange, cut=False))

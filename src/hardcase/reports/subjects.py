@@ -72,25 +72,24 @@ class Subject:
         return self.run is not None and not self.classical
 
 
-def earlier(subject: Subject, **limits: float) -> Subject | None:
-    """The leader of the subject's run within `History.within`'s limits, such as `candidates=100`.
+def earlier(subject: Subject, candidates: int) -> Subject | None:
+    """The leader of the last generation of the subject's run that ended within so many candidates.
 
     None if by then no generation had ended with a valid program. It has had no final selection.
     """
     assert subject.run
     history = History(subject.run.folder)
-    generation = history.within(**limits)
-    if generation is None or generation.leader is None:
+    leader = next((each.leader for each in history.generations[::-1] if each.candidates <= candidates), None)
+    if leader is None:
         return None
-    stage = ", ".join(f"{name} {limit:g}".replace("number", "generation") for name, limit in limits.items())
     return replace(
         subject,
-        variant=f"{subject.variant}@{stage}",
-        title=f"{subject.title} at {stage}",
-        program=f"candidate_{generation.leader}.py",
-        source=history.candidates([generation.leader])[generation.leader].source,
+        variant=f"{subject.variant}@{candidates}",
+        title=f"{subject.title} at candidates {candidates}",
+        program=f"candidate_{leader}.py",
+        source=history.candidates([leader])[leader].source,
         path=None,
-        candidate=generation.leader,
+        candidate=leader,
     )
 
 
@@ -138,7 +137,7 @@ def display_names(subjects: Sequence[Subject]) -> dict[str, str]:
         if each.searched and len(llms[each.bench.task.name]) > 1
         else each.title
         if each.run or each.classical
-        else each.program
+        else each.title + Path(each.program).suffix
         for each in subjects
     }
 
@@ -169,6 +168,10 @@ def _control(bench: Bench, name: str, notes: Sequence[str] = ()) -> Subject:
 def from_runs(runs: Sequence[tuple[stored.StoredRun, Bench]], archives: bool) -> list[Subject]:
     """Each finished run's `best.py`, and with `archives` the rest. Classical programs each get a row."""
     distinct = {(_variant(run), run.summary["seed"]): (run, bench) for run, bench in runs}
+    for run, _ in runs:  # a model can answer the same settings and seed differently in another folder
+        kept, _ = distinct[_variant(run), run.summary["seed"]]
+        if kept.summary["files"] != run.summary["files"]:
+            log.warning(f"{run.folder} is left out: {kept.folder} has the same settings and seed.")
     differences = _differences({variant: run for (variant, _), (run, _) in distinct.items()})
     subjects = []
     for (variant, seed), (run, bench) in distinct.items():

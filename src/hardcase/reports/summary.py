@@ -15,8 +15,8 @@ def show(report: Report) -> None:
         notes: dict[str, None] = {}
         for sheet, tables in chapter.tables.items():
             for table in (tables[name] for name in chapter.main_tables(sheet)):
-                show_table(replace(table, notes=[" ".join(sheet.provenance)]))
-                notes |= dict.fromkeys(x for x in table.notes if x not in sheet.provenance)
+                show_table(replace(table, notes=table.notes[:1]))
+                notes |= dict.fromkeys(table.notes[1:])
             for line in tables["failures"].lines if "failures" in tables else []:
                 cause, count, _, example = line.cells
                 console.print(Text(plain(f"{line.name}: {count} x {cause}, as in: {example}"), "yellow"))

@@ -1,16 +1,29 @@
-"""A table, apart from any format. `writers` and `terminal` give it one."""
+"""A table, apart from any format. `writers`, `latex` and `terminal` give it one."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from hardcase.reports.statistics import Spread
+from hardcase.reports.statistics import Spread, show_p
 
 Better = Literal["lower", "higher"]
 
-Cell = Spread | float | str | None
+
+class Reading(NamedTuple):
+    """A figure that reads as `text`, such as `+0.3%`. It is never the best, and a CSV file has its value."""
+
+    value: float
+    text: str
+    std: float | None = None
+
+    @classmethod
+    def of_p(cls, p: float | None) -> "Reading | str":
+        return show_p(p) if p is None else cls(p, show_p(p))
+
+
+Cell = Spread | float | Reading | str | None
 """An `int` is shown whole, and None as an empty cell. Only numbers can be the best."""
 
 
@@ -63,6 +76,7 @@ class Table:
     columns: Sequence[Column]
     sections: Sequence[Section]
     notes: Sequence[str] = ()
+    """The first says where the figures come from, and goes wherever they do."""
 
     def __post_init__(self) -> None:
         for line in self.lines:
@@ -81,15 +95,22 @@ class Table:
 
     def keeping(self, indices: Sequence[int]) -> "Table":
         sections = [
-            Section(
-                [Line(x.name, [x.cells[i] for i in indices], x.better, x.digits) for x in section.lines],
-                section.title,
-                section.apart,
-            )
+            replace(section, lines=[replace(x, cells=[x.cells[i] for i in indices]) for x in section.lines])
             for section in self.sections
         ]
-        columns = [self.columns[index] for index in indices]
-        return Table(title=self.title, stub=self.stub, columns=columns, sections=sections, notes=self.notes)
+        return replace(self, columns=[self.columns[index] for index in indices], sections=sections)
+
+    def abreast(self, widths: Sequence[int], room: int) -> list[list[int]]:
+        """The columns in runs that fit the room. Those of one group stay together if they can."""
+        runs: list[list[int]] = [[]]
+        for group, run in groupby(range(len(widths)), lambda x: self.columns[x].group):
+            members = list(run)
+            whole = group and sum(widths[x] for x in members) <= room
+            for block in [members] if whole else [[x] for x in members]:
+                if runs[-1] and sum(widths[x] for x in runs[-1] + block) > room:
+                    runs.append([])
+                runs[-1] += block
+        return runs
 
     def without_empty_columns(self) -> "Table":
         indices = range(len(self.columns))
@@ -109,7 +130,7 @@ class Table:
         for y, line in enumerate([] if section.apart else lines):
             for x, column in enumerate(self.columns):
                 better = line.better or column.better
-                if better and not isinstance(line.cells[x], str | None):
+                if better and not isinstance(line.cells[x], Reading | str | None):
                     value = float(grid[y][x].value.replace(",", ""))
                     contest = (y, column.group) if line.better else (x,)
                     contests[contest].append((value if better == "lower" else -value, y, x))
@@ -125,11 +146,20 @@ def plain(text: str) -> str:
     return "".join(char if char.isprintable() else " " for char in text)
 
 
+def figure_in(cell: Cell) -> Spread | None:
+    """Unrounded. None for words."""
+    if isinstance(cell, Reading):
+        return Spread(cell.value, cell.std)
+    return Spread(cell) if isinstance(cell, int | float) else cell if isinstance(cell, Spread) else None
+
+
 def _shown(cell: Cell, digits: int) -> Shown:
     match cell:
         case Spread(mean, std):
             form = f"z.{digits}f" if digits else "z,.0f"
             return Shown(format(mean, form), "" if std is None else format(std, form))
+        case Reading(_, text):
+            return Shown(text)
         case int():
             return Shown(f"{cell:,}")
         case float():

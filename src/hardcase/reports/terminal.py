@@ -23,11 +23,7 @@ def show_table(table: Table, on: Console = console) -> None:
     ]
     names = [table.stub, *(name for name, _ in lines), *(section.title for section in table.sections)]
     room = on.width - min(_NAME_WIDTH, max(map(cell_len, names)))
-    parts: list[list[int]] = [[]]
-    for x, width in enumerate(widths):
-        if parts[-1] and sum(widths[each] for each in parts[-1]) + width > room:
-            parts.append([])
-        parts[-1].append(x)
+    parts = table.abreast(widths, room)
 
     on.print(Text("\n" + plain(table.title), "bold"))
     for part in parts:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from hardcase.formats.files import read_instances
 from hardcase.formats.public import DataUnavailable, load_suite
-from hardcase.problems.problem import Named
 from hardcase.reports.subjects import Bench
 from hardcase.tasks.environment import Environment
 
@@ -17,13 +16,37 @@ OWN_INSTANCES = "instances"
 """The split of the user's own files."""
 
 
+def time_limit(bench: Bench, split: str) -> float:
+    return float(getattr(bench.time_limits, "public" if split == OWN_INSTANCES else split))
+
+
+class Suites:
+    """The public instances, read once each."""
+
+    def __init__(self, data_dir: Path | None) -> None:
+        self.unavailable: dict[str, str] = {}
+        """Why a suite could not be had."""
+        self._data_dir, self._load = data_dir, cache(load_suite)
+
+    def environments(self, bench: Bench, *suites: str) -> list[Environment]:
+        """A small budget keeps the smallest."""
+        instances = []
+        for suite in suites:
+            try:
+                instances += [] if suite in self.unavailable else self._load(suite, self._data_dir)
+            except DataUnavailable as error:
+                self.unavailable[suite] = str(error)
+        if count := bench.budget.public_instances:
+            instances = sorted(instances, key=lambda named: named.instance.size)[:count]
+        return bench.task.adopt(instances)
+
+
 class TestSets:
     def __init__(self, splits: Sequence[TestSplit], instances: Path | None, data_dir: Path | None) -> None:
-        self._splits, self._instances, self._data_dir = splits, instances, data_dir
-        self.unavailable: dict[str, str] = {}
+        self._splits, self._instances, self._suites = splits, instances, Suites(data_dir)
+        self.unavailable = self._suites.unavailable
         """Why a public suite, or a run's own files, could not be had."""
-        self.of = cache(self._of)
-        self._read, self._load = cache(read_instances), cache(load_suite)
+        self.of, self._read = cache(self._of), cache(read_instances)
 
     def _of(self, bench: Bench) -> dict[str, list[Environment]]:
         task = bench.task
@@ -38,7 +61,7 @@ class TestSets:
 
     def _split(self, bench: Bench, split: TestSplit) -> list[Environment]:
         if split == "public":
-            return self._public(bench)
+            return self._suites.environments(bench, *bench.task.suites)
         if split == "heldout" and bench.own_data:
             return self._own(bench, bench.own_data.path)
         return bench.task.environments(split, bench.budget.test_share)
@@ -48,17 +71,3 @@ class TestSets:
             return bench.task.adopt(self._read(path, bench.task.problem.name))
         self.unavailable[str(path)] = f"The held-out instances were in {path}, which is gone. Put it back."
         return []
-
-    def _public(self, bench: Bench) -> list[Environment]:
-        instances = []
-        for suite in bench.task.suites:
-            try:
-                instances += [] if suite in self.unavailable else self._load(suite, self._data_dir)
-            except DataUnavailable as error:
-                self.unavailable[suite] = str(error)
-        return bench.task.adopt(smallest(instances, bench.budget.public_instances))
-
-
-def smallest(instances: list[Named[Any]], count: int | None) -> list[Named[Any]]:
-    """What a small budget keeps of a public suite."""
-    return sorted(instances, key=lambda named: named.instance.size)[:count] if count else instances

@@ -7,8 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from hardcase.reports.latex import as_latex
-from hardcase.reports.statistics import Spread
-from hardcase.reports.table import Cell, Column, Table, plain
+from hardcase.reports.table import Cell, Column, Table, figure_in, plain
 from hardcase.search import losses
 
 
@@ -79,7 +78,7 @@ def _full_title(column: Column) -> str:
 
 
 def _parts(cell: Cell) -> tuple[object, object]:
-    return cell if isinstance(cell, Spread) else (cell, None)
+    return figure_in(cell) or (cell, None)
 
 
 def _markdown(text: str) -> str:

@@ -1,15 +1,15 @@
-"""The tables of a sheet."""
+"""The tables of a whole sheet. `breakdowns` has those of its parts."""
 
 from collections.abc import Callable, Sequence
 
 from hardcase.reports.bootstrap import CONFIDENCE, RESAMPLES, Statistic
+from hardcase.reports.notes import DEVIATION, failed_and_capped
 from hardcase.reports.rows import Row
 from hardcase.reports.sheets import Sheet
-from hardcase.reports.statistics import BOOTSTRAP_SEEDS, Comparison, Quartiles, show_p, t_interval
-from hardcase.reports.table import Better, Cell, Column, Line, Section, Table
+from hardcase.reports.statistics import BOOTSTRAP_SEEDS, Comparison, Quartiles, t_interval
+from hardcase.reports.table import Better, Cell, Column, Line, Reading, Section, Table
 
 UNITS = "Losses are in % of the reference, and lower is better."
-DEVIATION = "± is the standard deviation over seeds."
 INTERVAL = f"{CONFIDENCE:.0%} interval"
 
 _TAIL_LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -35,24 +35,15 @@ def by_row(
         title=f"{sheet.title}: {title}",
         columns=columns,
         sections=[Section(lines)],
-        notes=[*notes, *sheet.provenance],
+        notes=[sheet.provenance, *notes],
     )
     return table.without_empty_columns()
 
 
-def loss_notes(sheet: Sheet) -> list[str]:
+def loss_notes(sheet: Sheet, others: Sequence[Row] = ()) -> list[str]:
     """For a table of losses that has no columns for their failures and caps."""
-    task = sheet.rows[0].subject.bench.task
-    failed = {row: row.failures.total() / len(row.executions) for row in sheet.rows}
-    capped = {row: row.capped_share for row in sheet.rows}
-    notes = [UNITS, *deviation_note(sheet)]
-    for words, shares in (
-        (f"Failed, at a loss of {task.failure_loss:g}", failed),
-        (f"Capped at {task.loss_cap or task.failure_loss:g}", capped),
-    ):
-        if listed := [f"{sheet.name(row)} {share:.2%}" for row, share in shares.items() if share]:
-            notes.append(f"{words}: {'; '.join(listed)}.")
-    return notes
+    named = [(sheet.name(row), [row]) for row in sheet.rows] + [(row.subject.title, [row]) for row in others]
+    return [UNITS, *deviation_note(sheet), *failed_and_capped(named)]
 
 
 def deviation_note(sheet: Sheet) -> list[str]:
@@ -70,7 +61,7 @@ def objective_digits(sheet: Sheet) -> int:
 
 def overview(sheet: Sheet) -> Table:
     """Objectives of different sizes are not averaged: they have a table by scale."""
-    rows, task = sheet.rows, sheet.rows[0].subject.bench.task
+    rows = sheet.rows
     one_scale = len({each.scale for each in rows[0].environments}) == 1
     known = all(each.best_known is not None for each in rows[0].environments)
     failed, capped = any(row.failures for row in rows), any(row.capped_share for row in rows)
@@ -93,8 +84,8 @@ def overview(sheet: Sheet) -> Table:
         ]
 
     notes = [UNITS, *deviation_note(sheet)]
-    notes += [f"A failure's loss is {task.failure_loss:g}."] * failed
-    notes += [f"Losses are capped at {task.loss_cap or task.failure_loss:g}."] * capped
+    notes += [f"A failure's loss is {rows[0].failure_loss:g}."] * failed
+    notes += [f"Losses are capped at {rows[0].loss_cap:g}."] * capped
     notes += ["To best is the mean gap to the best-known value."] * known
     return by_row(sheet, f"losses on {sheet.size:,} instance{'s' * (sheet.size != 1)}", columns, cells, notes)
 
@@ -108,10 +99,10 @@ def comparison(sheet: Sheet, statistic: Statistic) -> Table | None:
     def cells(row: Row) -> list[Cell]:
         test, adjusted = tests[row]
         return [
-            f"{test.difference:+z.{sheet.digits}f}",
+            Reading(test.difference, f"{test.difference:+z.{sheet.digits}f}"),
             test.interval.show(sheet.digits) if test.interval else "n/a",
-            show_p(test.p),
-            show_p(adjusted) if several else None,
+            Reading.of_p(test.p),
+            Reading.of_p(adjusted) if several else None,
             "n/a" if test.d is None else test.d,
         ]
 
@@ -161,20 +152,16 @@ def earlier_budgets(sheet: Sheet, stages: dict[int, dict[str, Row]]) -> Table | 
     """`stages` has, for each number of candidates, the leaders' row by the variant that they led to."""
     rows = [row for row in sheet.rows if any(row.subject.variant in stage for stage in stages.values())]
 
+    def leaders(row: Row) -> list[Row | None]:
+        return [stage.get(row.subject.variant) for stage in stages.values()]
+
     def cells(row: Row) -> list[Cell]:
-        leaders = [stage.get(row.subject.variant) for stage in stages.values()]
-        return [each.loss(sheet.lead) if each else "n/a" for each in [*leaders, row]]
+        return [each.loss(sheet.lead) if each else "n/a" for each in [*leaders(row), row]]
 
     columns = [Column(f"{count:,}", "Candidates", "lower", sheet.digits) for count in stages]
     columns.append(Column("Frozen", better="lower", digits=sheet.digits))
-    notes = [UNITS, *deviation_note(sheet), "Each is the leader of the last generation within that budget."]
-    notes += [
-        f"{row.subject.title}: {row.failure_rate(100).mean:.1f}% failed, {row.capped_share:.1%} capped."
-        for stage in stages.values()
-        for row in stage.values()
-        if row.subject.variant.rpartition("@")[0] in {each.subject.variant for each in rows}
-        and (row.failures or row.capped_share)
-    ]
+    notes = loss_notes(sheet, [each for row in rows for each in leaders(row) if each])
+    notes.append("Each is the leader of the last generation within that budget.")
     title = f"{sheet.lead.title} at earlier budgets"
     return by_row(sheet, title, columns, cells, notes, rows) if rows else None
 

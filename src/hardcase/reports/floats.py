@@ -1,8 +1,8 @@
-"""Cuts a table into pieces that fit a page, since LaTeX neither wraps nor breaks one."""
+"""Cuts a table into pieces that each fit a page, since LaTeX neither wraps nor breaks a float."""
 
 import textwrap
 from dataclasses import replace
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 
 from hardcase.reports.table import Line, Section, Table
 
@@ -38,33 +38,23 @@ def _wrapped(table: Table) -> Table:
 
 
 def _across(table: Table) -> list[Table]:
-    """Columns of one group stay together if they can."""
+    # A line whose cells compete with each other would get a best in every part.
+    if any(line.better for line in table.lines) or any(column.left for column in table.columns):
+        return [table]
     shown = [line for section in table.sections for line in table.shown(section)]
     widths = [
         _GUTTER + max(len(column.title), *(len(cells[x].text) for _, cells in shown))
         for x, column in enumerate(table.columns)
     ]
-    room = _WIDTH - max(len(table.stub), *(len(name) for name, _ in shown))
-    # A line whose cells compete with each other would get a best in every part.
-    if any(line.better for line in table.lines) or any(column.left for column in table.columns):
-        return [table]
-    parts: list[list[int]] = [[]]
-    for group, run in groupby(range(len(widths)), lambda x: table.columns[x].group):
-        members = list(run)
-        for block in (
-            [members] if group and sum(widths[x] for x in members) <= room else [[x] for x in members]
-        ):
-            if parts[-1] and sum(widths[x] for x in parts[-1] + block) > room:
-                parts.append([])
-            parts[-1] += block
-    return [table.keeping(part) for part in parts]
+    names = max(len(table.stub), *(len(name) for name, _ in shown))
+    return [table.keeping(run) for run in table.abreast(widths, max(_WIDTH - names, _WIDTH // 2))]
 
 
 def _down(table: Table) -> list[Table]:
-    """Sections stay whole, but for those that hold only words."""
+    """A section stays whole if its lines compete with each other."""
     pages: list[list[Section]] = [[]]
     for whole in table.sections:
-        step = _HEIGHT if all(column.left for column in table.columns) else len(whole.lines)
+        step = len(whole.lines) if any(column.better for column in table.columns) else _HEIGHT
         for start in range(0, len(whole.lines), step):
             section = replace(whole, lines=whole.lines[start : start + step])
             if pages[-1] and sum(len(each.lines) + 1.5 for each in [*pages[-1], section]) > _HEIGHT:
