@@ -17,7 +17,12 @@ import yaml
 from hardcase.api.objects import CommonOptions
 from hardcase.cli.tables import main
 from hardcase.experiments import definition, making
+from hardcase.experiments.planner import Planner
+from hardcase.experiments.request import Request
+from hardcase.experiments.tables import grid_table
 from hardcase.formats.public import load_suite
+from hardcase.reports import plots
+from hardcase.reports.statistics import Spread
 from tests.support.engine import execute, journal, make_task, read_csv, warm
 from tests.support.model_server import ModelServer
 from tests.support.scripted_model import ADVISERS, AnyTask
@@ -104,17 +109,21 @@ def test_cvar_tables_agree_with_replays_by_hand(out, tmp_path):
     assert (first["Mean-RMD"], first["Mean-RMD (sd)"], first["Change"]) == ("6.56", "0.06", "-3.8")
 
 
+def choose_own(monkeypatch, **keys):
+    experiment = dataclasses.replace(definition.load("table-cvar-2"), published=None, **keys)
+    monkeypatch.setattr(definition, "select", lambda _: [experiment])
+    return experiment
+
+
 def test_a_table_of_your_own_corrects_tests_in_rows_and_gives_each_cells_capped_share(out, monkeypatch):
     tests = {"figure": "mean", "control": 1, "against": {"control": 0}}
     rows = {"Search": {"method": "cvar"}, "Second": {"control": 1}}
-    experiment = dataclasses.replace(
-        definition.load("table-cvar-2"),
+    experiment = choose_own(
+        monkeypatch,
         all={"figure": "mean"},
         rows=rows | {show: tests | {"show": show} for show in ("p", "holm")},
         columns={"Packing": {"task": "binpack"}, "Routing": {"task": "cvrp"}},
-        published=None,
     )
-    monkeypatch.setattr(definition, "select", lambda _: [experiment])
     make(out, "budget.test_share=0.04")
     first, _, *tested = ours(out, "table-cvar-2")
     ps, corrected = (sorted(float(row[name]) for name in experiment.columns) for row in tested)
@@ -123,6 +132,29 @@ def test_a_table_of_your_own_corrects_tests_in_rows_and_gives_each_cells_capped_
     outcomes = execute(task, task.controls[1].read_text(), task.environments("heldout", 0.04))
     share = statistics.mean(each.objective > 1.25 * each.reference for each in outcomes)
     assert f"Capped at 25: Second, Routing {share:.2%}." in first["Notes"]
+
+
+def test_a_plot_of_your_own_draws_a_median(out, monkeypatch):
+    keys = {"task": "binpack", "figure": "mean", "show": "median"}
+    choose_own(monkeypatch, layout="bars", all=keys, rows="pair", columns={"A": {}})
+    drawn = []
+    monkeypatch.setattr(plots, "plot_files", lambda figure, _: drawn.append(figure.axes[0]) or {})
+    make(out, "--seeds=2")
+    medians = [float(row["A"]) for row in ours(out, "table-cvar-2")]
+    assert [bar.get_height() for bar in drawn[0].patches] == medians
+    assert drawn[0].get_ylabel() == "Mean loss ↓, median"
+
+
+def test_each_line_beside_a_change_has_its_own_direction(tmp_path, monkeypatch):
+    rows = {"Tours": {"task": "tsp_construct"}, "Sacks": {"task": "kp_construct"}}
+    change = {"Change": {"show": "change", "against": {}}}
+    experiment = choose_own(monkeypatch, all={"control": 0}, rows=rows, columns={"A": {}, "B": {}} | change)
+    grid = Planner(Request(budget="smoke", out=tmp_path, overrides={})).grid(experiment)
+    table = grid_table(grid, [[Spread(1.0), Spread(2.0), "n/a"]] * 2, [])
+    best = [[cell.best for cell in cells[:2]] for _, cells in table.shown(table.sections[0])]
+    assert best == [[True, False], [False, True]]
+    with pytest.raises(SystemExit, match="since no cell has a search to run"):
+        make(tmp_path)
 
 
 def test_a_second_command_repeats_nothing(out, capsys):
