@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-Intent = Literal["new", "explore", "refine", "tune", "combine", "simplify"]
+Intent = Literal["new", "explore", "refine", "tune", "combine", "simplify", "deepen"]
+"""`deepen` asks for more computation on each instance, in return for a better answer."""
 
 
 class Message(NamedTuple):

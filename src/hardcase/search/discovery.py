@@ -19,6 +19,7 @@ from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import together
 from hardcase.search.freezing import failures, freeze
 from hardcase.search.plan import Plan
+from hardcase.search.polishing import polish
 from hardcase.search.run import Run
 from hardcase.search.scoring import Scorer
 from hardcase.seeds import digest
@@ -103,6 +104,7 @@ class Discovery:
             await plan.search(run, plan.method)
             if not (best := await run.select_final()):
                 raise HardcaseError(f"No candidate was valid. {_commonest_failure(run)}")
+            best = await polish(run, best)
         except (HardcaseError, asyncio.CancelledError) as error:
             end(run.leader, "stopped", str(error) or "Interrupted.")
             raise

@@ -50,6 +50,7 @@ def freeze(
         "protocol": plan.protocol,
         "hash": plan.hash,
         "candidates": len(run.candidates),
+        "variants": dict(sorted(run.tried.items())),
         "generations": run.generation,
         "calls": sum(role["calls"] for role in roles.values()),
         "tokens": sum(role["prompt_tokens"] + role["completion_tokens"] for role in roles.values()),
@@ -84,7 +85,7 @@ def _file_name(run: Run, candidate: Candidate) -> str:
 def _standalone(run: Run, candidate: Candidate) -> str:
     plan, program = run.plan, candidate.program
     assert program
-    origin = "the starter, unchanged" if candidate.operator == "starter" else f"candidate {candidate.id}"
+    origin = "the starter, unchanged" if candidate.operator == "starter" else _origin(run, candidate)
     comments = [
         f"Frozen by Hardcase: task {plan.task.name}, method {plan.method.name}, seed {run.seed}, {origin}.",
         f"Backbone: {plan.backbone_title(run.went_without_advice)}.",
@@ -95,6 +96,15 @@ def _standalone(run: Run, candidate: Candidate) -> str:
     if not re.search(rf"^(def )?{plan.task.function}\b", program.code, re.MULTILINE):
         text += f"\n\n{plan.task.function} = {program.entry}\n"
     return text
+
+
+def _origin(run: Run, candidate: Candidate) -> str:
+    variants, steps = {each.id: each for each in run.variants}, list[str]()
+    number = candidate.id
+    while number in variants:
+        steps.insert(0, variants[number].operator)
+        number = variants[number].parents[0]
+    return ", ".join([f"candidate {number}", *dict.fromkeys(steps)])
 
 
 @cache

@@ -42,13 +42,24 @@ class MethodSettings:
     archive: Count = 8
     final_selection: CountOrZero = 0
     """The size of the fresh batch on which the archive and the starter compete at the end. 0 is off."""
+    final_tuning: CountOrZero = 0
+    """Generations of CMA-ES on the winner's constants. 0 is off."""
+    simplify: bool = False
+    """Cuts from the winner what does not earn its place."""
+    trial_size: Count = 4
+    """The environments on which a variant is first tried."""
     prompts: Path | None = None
     """A folder whose templates replace those of the same name."""
 
     @property
+    def makes_variants(self) -> bool:
+        return bool(self.final_tuning or self.simplify)
+
+    @property
     def identity(self) -> dict[str, object]:
         """What goes into the run's hash. A setting that names a file is to be replaced by its contents."""
-        return dataclasses.asdict(self)
+        idle = () if self.makes_variants else ("final_tuning", "simplify", "trial_size")
+        return {name: value for name, value in dataclasses.asdict(self).items() if name not in idle}
 
     def check(self, backbone: Backbone, usd_capped: bool, replaying: bool) -> None:
         """`Backbone.check`, for every model that the method will call."""

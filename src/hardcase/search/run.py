@@ -27,6 +27,7 @@ from hardcase.search.archive import Archive
 from hardcase.search.calls import Caller
 from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import together
+from hardcase.search.losses import Execution
 from hardcase.search.plan import Plan
 from hardcase.search.prompts import Prompt
 from hardcase.search.scoring import Scorer
@@ -47,6 +48,10 @@ class Run:
         self.archive = Archive(plan.method.archive)
         self.generation = 0
         self.candidates: dict[int, Candidate] = {}
+        self.variants: list[Candidate] = []
+        """What tuning and simplifying gave. They take no slot, and their ids follow the last one."""
+        self.tried: Counter[str] = Counter()
+        """How many programs were run on the way to those, by operator."""
         self.unusable: Counter[str] = Counter()
         """Replies that could not be used, by role."""
         self.went_without_advice = False
@@ -134,6 +139,13 @@ class Run:
             self.unusable[role] += 1
         return self._enter(candidate)
 
+    def vary(self, parent: Candidate, source: str, operator: str) -> Candidate:
+        """Puts on record a variant that no backbone wrote."""
+        number = self.plan.budget.candidates + len(self.variants)
+        self.variants.append(variant := self._read(number, operator, [parent], lambda: source, parent.idea))
+        self._caller.journal.put_candidate(variant)
+        return variant
+
     def _read(
         self, slot: int, operator: str, parents: Sequence[Candidate], code: Callable[[], str], idea: str = ""
     ) -> Candidate:
@@ -208,6 +220,10 @@ class Run:
             self._caller.journal.put_candidate(candidate)
         return candidate
 
+    async def trial(self, program: Program, batch: Sequence[Environment]) -> list[Execution]:
+        """Runs a program, and changes nobody's record."""
+        return await self._scorer.run(program, batch, racing=False)
+
     async def evaluate(self, candidate: Candidate) -> Candidate:
         """Scores a candidate on the protocol's fixed training set, and offers it to the archive."""
         self.archive.offer(await self.score(candidate, self.plan.training_set))
@@ -245,12 +261,15 @@ class Run:
         if not self.plan.method.final_selection or not self.archive.members:
             return self.leader
         batch = self.draw(self.plan.method.final_selection, "final selection")
-        finalists = {each.key: each for each in [*self._starter, *self.archive.members]}.values()
+        return await self.winner([*self._starter, *self.archive.members], batch)
 
-        async def contest(finalist: Candidate) -> tuple[tuple[float, ...], int]:
+    async def winner(self, finalists: Sequence[Candidate], batch: Sequence[Environment]) -> Candidate:
+        """The best on this batch alone. An online program is fed its items from outside."""
+
+        async def contest(finalist: Candidate) -> tuple[tuple[float, ...], int, Candidate]:
             assert finalist.program
-            executions = await self._scorer.run(finalist.program, batch, final=True)
+            executions = await self._scorer.run(finalist.program, batch, racing=False, streamed=True)
             finalist.record += executions
-            return self.plan.ranking.standing(executions), finalist.id
+            return self.plan.ranking.standing(executions), finalist.id, finalist
 
-        return self.candidates[min(await together(map(contest, finalists)))[1]]
+        return min(await together(map(contest, {each.key: each for each in finalists}.values())))[-1]

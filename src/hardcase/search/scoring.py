@@ -42,20 +42,25 @@ class Scorer:
         return sum(map(len, self._used.values()))
 
     async def run(
-        self, program: Program, batch: Sequence[Environment], cutoff: float = math.inf, final: bool = False
+        self,
+        program: Program,
+        batch: Sequence[Environment],
+        cutoff: float = math.inf,
+        racing: bool = True,
+        streamed: bool = False,
     ) -> list[Execution]:
         """The executions in the batch's order. There are fewer only if the program lost its race.
 
-        The `final` selection is never raced, and feeds an online program its items from outside.
+        `streamed` feeds an online program its items from outside.
         """
-        race = Race(self._ranking, len(batch), cutoff, self._racing and not final)
+        race = Race(self._ranking, len(batch), cutoff, self._racing and racing)
         known, keys = self._known[program.key], [environment.key for environment in batch]
         outcomes: list[Outcome] = []
         async with self._turns[program.key]:  # a duplicate waits, and then finds the outcomes known
             for index, key in enumerate(keys):
                 if key not in known:
                     unknown = itertools.takewhile(lambda at: keys[at] not in known, range(index, len(keys)))
-                    await self._execute(program, [batch[at] for at in unknown], race, final)
+                    await self._execute(program, [batch[at] for at in unknown], race, streamed)
                 outcomes.append(known[key])
                 if race(known[key]):
                     break

@@ -4,6 +4,9 @@ from hardcase.llm.backbone import Meter, Reply, Request, Spend
 from hardcase.llm.mutator.breeding import breed
 from hardcase.settings import settings
 
+REVISION = 2
+"""Raised with any change to the replies, so that runs of two revisions are never pooled as seeds."""
+
 
 @settings
 class Mutator:
@@ -19,7 +22,7 @@ class Mutator:
 
     @property
     def identity(self) -> dict[str, object]:
-        return {}
+        return {"revision": REVISION}
 
     def check(self, usd_capped: bool, replaying: bool = False, model: str | None = None) -> None:
         """Nothing can be missing."""

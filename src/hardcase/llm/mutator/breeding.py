@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from hardcase.llm.backbone import Intent, Request
 from hardcase.llm.mutator.edits import Edit, Editor
+from hardcase.llm.mutator.features import curve, extend
 from hardcase.llm.mutator.layout import pruned, write
+from hardcase.llm.mutator.lookahead import look_ahead
 from hardcase.llm.mutator.parent import Parent, analyse, definition, size
 from hardcase.llm.mutator.restarts import RESTART_SIZE, restart
 from hardcase.llm.mutator.scratch import from_signature
@@ -22,6 +24,8 @@ def _restart(editor: Editor) -> Edit | None:
 
 # Each operator's weight when refining, when exploring, and where scores depend on one vector.
 _WEIGHTS: dict[Operator, tuple[int, int, int]] = {
+    extend: (24, 16, 6),
+    curve: (1, 1, 12),
     Editor.add: (4, 3, 10),
     Editor.multiply: (4, 4, 1),
     Editor.gate: (2, 2, 1),
@@ -32,17 +36,19 @@ _WEIGHTS: dict[Operator, tuple[int, int, int]] = {
     Editor.weigh: (1, 1, 0),
     Editor.tune: (2, 0, 0),
     Editor.prune: (1, 0, 0),
-    _restart: (5, 10, 0),
+    _restart: (10, 16, 0),
 }
 _SPECIAL: dict[Intent, Mix] = {
     "tune": {Editor.tune: 4, Editor.weigh: 1},
     "combine": {Editor.graft: 1},
     "simplify": {Editor.prune: 1},
+    "deepen": {look_ahead: 1, _restart: 1},
 }
 _LAST_RESORT: Mix = {Editor.regrow: 2, Editor.tune: 1, Editor.prune: 1, Editor.swap: 1}
 
 GROWTH = 30
-"""How far a program may outgrow the starter, by `size`. One that returns weights gets twice this."""
+"""How far a program may outgrow the starter, by `size`. One that returns weights or picks an option gets
+three times this, since it has no other way to improve."""
 _TRIES = 6
 
 
@@ -70,8 +76,10 @@ def _offspring(
 ) -> tuple[str, str] | None:
     bold = intent in ("new", "explore")
     editor = Editor(parent, dice, bold, donors)
-    limit += RESTART_SIZE * parent.restarts + GROWTH * parent.returns_weights
-    if intent == "simplify" or parent.size > limit + 2 * GROWTH:
+    limit += RESTART_SIZE * parent.restarts + 2 * GROWTH * (
+        parent.returns_weights or parent.signature.returns_choice
+    )
+    if intent == "simplify" or parent.looks_ahead or parent.size > limit + 2 * GROWTH:
         limit = parent.size
     elif parent.size > limit:
         limit += 2 * GROWTH  # A model or a user wrote it.
@@ -82,14 +90,16 @@ def _offspring(
             edit = dice.weighted(mix)(editor)
             if edit is None or parent.size + _growth(edit) > limit:
                 continue
-            body = replace(ast.Module(parent.body, []), edit.replacements).body
-            if _drops_a_name(edit):
-                edited = [
-                    node for node in body if isinstance(node, ast.FunctionDef) and node not in parent.body
-                ]
-                body = replace(ast.Module(body, []), {node: pruned(node) for node in edited}).body
-            return edit.idea, write(parent, body)
+            return edit.idea, applied(parent, edit)
     return None
+
+
+def applied(parent: Parent, edit: Edit) -> str:
+    body = replace(ast.Module(parent.body, []), edit.replacements).body
+    if _drops_a_name(edit):
+        edited = [node for node in body if isinstance(node, ast.FunctionDef) and node not in parent.body]
+        body = replace(ast.Module(body, []), {node: pruned(node) for node in edited}).body
+    return write(parent, body)
 
 
 def _drops_a_name(edit: Edit) -> bool:
@@ -98,7 +108,7 @@ def _drops_a_name(edit: Edit) -> bool:
 
 
 def _growth(edit: Edit) -> int:
-    """Only restarts replace a statement, and they have room of their own."""
+    """Only restarts and lookahead replace a statement, and they have room of their own."""
     return sum(
         (sum(map(size, new)) - RESTART_SIZE if isinstance(new, list) else size(new)) - size(old)
         for old, new in edit.replacements.items()

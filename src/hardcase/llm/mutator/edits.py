@@ -45,48 +45,48 @@ class Editor:
         self.depth, self.weights = (2, (0.3, 3.0)) if bold else (1, (0.1, 1.5))
 
     def add(self) -> Edit | None:
-        site = self._site()
+        site = self.site()
         return self._sum(site, self._term(site)) if site else None
 
     def multiply(self) -> Edit | None:
-        site = self._site(uniform=True)
+        site = self.site(uniform=True)
         return self._product(site, self._term(site)) if site else None
 
     def regrow(self) -> Edit | None:
-        site = self._site(lambda site: not self._holds_spread(site.node, site), uniform=True)
+        site = self.site(lambda site: not self._holds_spread(site.node, site), uniform=True)
         if site is None:
             return None
         term = self._term(site)
         if term.shape != site.kind.shape or site.uniform:
             return self._product(site, term)
         negated = "-" if not site.kind.nonnegative and self.dice.chance(0.5) else ""
-        return _rewrite(
+        return rewrite(
             site,
-            term.magnitude if self._stays_positive(site) else negated + term.text,
+            term.magnitude if self.stays_positive(site) else negated + term.text,
             "Replace {} with a new expression",
         )
 
     def gate(self) -> Edit | None:
-        if (site := self._site()) is None:
+        if (site := self.site()) is None:
             return None
-        condition, dice = self._grower(site).condition(), self.dice
+        condition, dice = self.grower(site).condition(), self.dice
         if site.kind.shape and dice.chance(0.3 if site.kind.nonnegative else 0.7):
             text = f"{site.term.unit} {self._sign(site)} {dice.between(0.2, 2)} * {condition}"
-            return _rewrite(site, text, "Rescale {} and shift it where a condition holds")
+            return rewrite(site, text, "Rescale {} and shift it where a condition holds")
         factor = dice.between(0.01, 0.7) if dice.chance(0.6) else dice.between(1.5, 20)
-        return _rewrite(
+        return rewrite(
             site, f"({site.text}) * np.where({condition}, {factor}, 1)", "Scale {} where a condition holds"
         )
 
     def negate(self) -> Edit | None:
-        site = self._site(lambda site: not self._stays_positive(site))
+        site = self.site(lambda site: not self.stays_positive(site))
         if site and isinstance(site.node, ast.UnaryOp):
-            return _rewrite(site, ast.unparse(site.node.operand), "Reverse the sign of {}")
-        return _rewrite(site, f"-({site.text})", "Reverse the sign of {}") if site else None
+            return rewrite(site, ast.unparse(site.node.operand), "Reverse the sign of {}")
+        return rewrite(site, f"-({site.text})", "Reverse the sign of {}") if site else None
 
     def bend(self) -> Edit | None:
         """Passes an expression through a function that changes the order of its entries."""
-        if (site := self._site(lambda site: bool(site.kind.shape))) is None:
+        if (site := self.site(lambda site: bool(site.kind.shape))) is None:
             return None
         dice, term, shape = self.dice, site.term, site.kind.shape
         sign = "" if term.nonnegative else "-"
@@ -104,20 +104,20 @@ class Editor:
             options[f"{RANK}({term.text})", "Replace {} by its rank in its row"] = 2
         if len(shape) == 2 and shape[0] == shape[1] and site.short:
             options[f"{term.text} {dice.choice('+*')} {term.text}.T", "Make {} symmetric"] = 2
-        return _rewrite(site, *dice.weighted(options))
+        return rewrite(site, *dice.weighted(options))
 
     def weigh(self) -> Edit | None:
         """Brings in a constant, which later edits can tune."""
-        site = self._site(self._lacks_constant)
+        site = self.site(self._lacks_constant)
         if site is None or self.parent.ranks_one_vector:
             return None
         dice = self.dice
         factor = dice.between(1.2, 4) if dice.chance(0.6) else dice.between(0.3, 0.85)
         if site.kind.nonnegative and (dice.chance(0.6) or site.node in self.parent.roles.results):
-            return _rewrite(site, f"({site.text}) ** {factor}", f"Raise {{}} to the power {factor}")
+            return rewrite(site, f"({site.text}) ** {factor}", f"Raise {{}} to the power {factor}")
         if site.node in self.parent.roles.results:
             return None
-        return _rewrite(site, f"{factor} * ({site.text})", f"Weight {{}} by {factor}")
+        return rewrite(site, f"{factor} * ({site.text})", f"Weight {{}} by {factor}")
 
     def tune(self) -> Edit | None:
         constants = self.parent.constants
@@ -173,17 +173,8 @@ class Editor:
 
     def prune(self) -> Edit | None:
         """Puts one of an expression's operands in its place."""
-        site = self._site(lambda site: bool(self._operands(site)))
-        if site is None:
-            return None
-        operand = self.dice.choice(self._operands(site))
-        if (
-            isinstance(site.node, ast.BinOp)
-            and isinstance(site.node.op, ast.Sub)
-            and operand is site.node.right
-        ):
-            operand = ast.UnaryOp(ast.USub(), operand)
-        return Edit(f"Cut {quoted(site.text)} down to one of its parts.", {site.node: operand})
+        site = self.site(lambda site: bool(operands(self.parent, site)))
+        return cut(site, self.dice.choice(operands(self.parent, site))) if site else None
 
     def graft(self) -> Edit | None:
         """Brings in an expression from another parent."""
@@ -192,13 +183,13 @@ class Editor:
             return None
         source = self.dice.weighted([(site, site.weight) for site in donor.sites])
         shape = source.kind.shape
-        site = self._site(lambda site: fits(shape, site.kind.shape) and bool(shape) == bool(site.kind.shape))
+        site = self.site(lambda site: fits(shape, site.kind.shape) and bool(shape) == bool(site.kind.shape))
         node = self._carried(source, donor, site) if site else None
         if site is None or node is None or (text := ast.unparse(node)) == site.text:
             return None
         term = Term(f"({text})", shape, source.kind.nonnegative)
         if shape == site.kind.shape and not self._holds_spread(site.node, site) and self.dice.chance(0.35):
-            return _rewrite(site, text, "Replace {} with a part of another parent")
+            return rewrite(site, text, "Replace {} with a part of another parent")
         join = self._product if term.nonnegative and self.dice.chance(0.4) else self._sum
         return join(site, term, "a part of another parent")
 
@@ -207,14 +198,14 @@ class Editor:
         if self.parent.ranks_one_vector and site.kind.shape:
             # Only a term that outweighs the score moves its highest entry.
             text = f"{site.term.unit} {self.dice.choice('--+')} {self.dice.between(1, 5)} * {term.unit}"
-            return _rewrite(site, text, f"Rescale {{}} and blend it with {what}")
+            return rewrite(site, text, f"Rescale {{}} and blend it with {what}")
         if site.kind.shape and self.dice.chance(0.3 if self.parent.returns_weights else 0.6):
             text = f"{site.term.unit} {sign} {weight} * {term.unit}"
-            return _rewrite(site, text, f"Rescale {{}} and blend it with {what}")
+            return rewrite(site, text, f"Rescale {{}} and blend it with {what}")
         idea = f"Add {what} to {{}}" if sign == "+" else f"Subtract {what} from {{}}"
-        return _rewrite(
+        return rewrite(
             site,
-            f"({site.text}) {sign} {weight} * {term.magnitude if self._stays_positive(site) else term.text}",
+            f"({site.text}) {sign} {weight} * {term.magnitude if self.stays_positive(site) else term.text}",
             idea,
         )
 
@@ -226,29 +217,29 @@ class Editor:
             options[f"* np.exp({dice.sign().strip('+')}{dice.between(0.3, 10)} * {term.unit})"] = 2
         factor = dice.weighted(options)
         if not site.uniform:
-            return _rewrite(site, f"({site.text}) {factor}", f"Scale {{}} by {what}")
+            return rewrite(site, f"({site.text}) {factor}", f"Scale {{}} by {what}")
         ones = site.text.replace("zeros", "ones", 1) if term.shape != site.kind.shape else "1"
-        return _rewrite(site, f"{ones} {factor}".removeprefix("1 * "), f"Replace {{}} with {what}")
+        return rewrite(site, f"{ones} {factor}".removeprefix("1 * "), f"Replace {{}} with {what}")
 
     def _sign(self, site: Site) -> str:
-        return "+" if self._stays_positive(site) else self.dice.sign()
+        return "+" if self.stays_positive(site) else self.dice.sign()
 
-    def _stays_positive(self, site: Site) -> bool:
+    def stays_positive(self, site: Site) -> bool:
         if self.parent.returns_weights:
             return site.kind.nonnegative or site.node in self.parent.roles.results
         return site.kind.nonnegative and site.role.positive
 
-    def _site(self, suits: Callable[[Site], bool] = lambda site: True, uniform: bool = False) -> Site | None:
+    def site(self, suits: Callable[[Site], bool] = lambda site: True, uniform: bool = False) -> Site | None:
         options = [
             (site, site.weight) for site in self.parent.sites if suits(site) and (uniform or not site.uniform)
         ]
         return self.dice.weighted(options) if options else None
 
     def _term(self, site: Site) -> Term:
-        grower = self._grower(site)
+        grower = self.grower(site)
         return grower.turning() if self.parent.ranks_one_vector else grower.term(self.depth)
 
-    def _grower(self, site: Site) -> Grower:
+    def grower(self, site: Site) -> Grower:
         return Grower(self.dice, self.parent.stock(site.scope), site.kind.shape)
 
     @staticmethod
@@ -260,22 +251,6 @@ class Editor:
 
     def _holds_spread(self, node: ast.expr, site: Site) -> bool:
         return self.parent.restarts and any(site.scope.get(name) == SETTING for name in names(node))
-
-    def _operands(self, site: Site) -> list[ast.expr]:
-        match site.node:
-            case ast.BinOp(left, _, right) if abs(number(right) or 1) > 1e-6:
-                operands = [left, right]
-            case ast.Call() as call:
-                operands = read_call(call).arguments
-            case _:
-                return []
-        kinds = [self.parent.kinds.get(operand) for operand in operands]
-        return [
-            operand
-            for operand, kind in zip(operands, kinds, strict=True)
-            if kind and kind.numeric and kind.shape == site.kind.shape and SETTING not in kinds
-            if number(operand) is None
-        ]
 
     def _carried(self, source: Site, donor: Parent, site: Site) -> ast.expr | None:
         """The donor's expression in the names around `site`, or None if it needs one that is not there."""
@@ -303,10 +278,34 @@ class Editor:
         return replace(node, replacements)
 
 
+def operands(parent: Parent, site: Site) -> list[ast.expr]:
+    """The parts that can stand in for the whole."""
+    match site.node:
+        case ast.BinOp(left, _, right) if abs(number(right) or 1) > 1e-6:
+            parts = [left, right]
+        case ast.Call() as call:
+            parts = read_call(call).arguments
+        case _:
+            return []
+    kinds = [parent.kinds.get(part) for part in parts]
+    return [
+        part
+        for part, kind in zip(parts, kinds, strict=True)
+        if kind and kind.numeric and kind.shape == site.kind.shape and SETTING not in kinds
+        if number(part) is None
+    ]
+
+
+def cut(site: Site, operand: ast.expr) -> Edit:
+    if isinstance(site.node, ast.BinOp) and isinstance(site.node.op, ast.Sub) and operand is site.node.right:
+        operand = ast.UnaryOp(ast.USub(), operand)
+    return Edit(f"Cut {quoted(site.text)} down to one of its parts.", {site.node: operand})
+
+
 def quoted(text: str) -> str:
     """Braces would end the idea that holds the quote."""
     return f"`{text}`" if len(text) <= 50 and not set(text) & set("{}`") else "a score"
 
 
-def _rewrite(site: Site, text: str, idea: str) -> Edit:
+def rewrite(site: Site, text: str, idea: str) -> Edit:
     return Edit(f"{idea.format(quoted(site.text))}.", {site.node: expression(text)})

@@ -60,6 +60,10 @@ class Signature(NamedTuple):
         return self.result is not None and self.result.form == "array" and self.result.dtype == "float"
 
     @property
+    def returns_choice(self) -> bool:
+        return self.result is not None and self.result.dtype == "int" and not self.result.shape
+
+    @property
     def returns_solution(self) -> bool:
         return self.result is not None and self.result.form == "list"
 

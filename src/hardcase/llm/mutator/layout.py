@@ -7,7 +7,7 @@ from itertools import pairwise
 from textwrap import indent
 from weakref import WeakKeyDictionary
 
-from hardcase.llm.mutator.parent import ATTEMPT, Parent
+from hardcase.llm.mutator.parent import ATTEMPT, POLICY, Parent
 from hardcase.llm.mutator.primitives import PRIMITIVES
 from hardcase.llm.mutator.trees import (
     changed,
@@ -49,11 +49,13 @@ def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
 
 def write(parent: Parent, body: list[ast.stmt]) -> str:
     writer, blocks = _Writer(set(parent.names)), []
+    edited = {node.name for node in parent.body if isinstance(node, ast.FunctionDef) and node not in body}
+    edited -= {ATTEMPT, POLICY}
     for node in body:
         # Of an edited function's docstring, only the interface's words are sure to be still true.
         if isinstance(node, ast.FunctionDef) and node.name == parent.entry.name:
             node = documented(node, parent.docstring)
-        elif isinstance(node, ast.FunctionDef) and node not in parent.body and node.name != ATTEMPT:
+        elif isinstance(node, ast.FunctionDef) and node.name in edited:
             node = documented(node, None)
         blocks.append(writer.statement(node, 0))
     return _assembled(blocks)

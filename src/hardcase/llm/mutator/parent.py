@@ -18,6 +18,8 @@ from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"
 """In a program with restarts, the function that holds the work. Its last arguments: spread and generator."""
+POLICY = "step_scores"
+"""In a program that looks ahead, the rule that is played out."""
 
 _MAX_SOURCE, _MAX_DEPTH = 50_000, 50
 _MAX_REUSED = 45
@@ -33,6 +35,8 @@ class Site:
     role: Role
     scope: Scope
     weight: float
+    whole: bool
+    """It is all of a score, and not just a part of one."""
 
     @cached_property
     def text(self) -> str:
@@ -63,6 +67,7 @@ class Parent:
 
         helpers = {node.name: node for node in self.body if isinstance(node, ast.FunctionDef)}
         del helpers[self.entry.name]
+        self.looks_ahead = POLICY in helpers
         attempt = helpers.get(ATTEMPT)
         restarts = attempt and parameters(attempt)[:-2] == parameters(self.entry) != parameters(attempt)
         self.worker = helpers.pop(ATTEMPT) if restarts else self.entry
@@ -105,9 +110,11 @@ class Parent:
             weight *= 6 if role.perturbs else 1
             if (value := number(node)) is None:
                 if not (whole and self._is_alias(node)):
-                    self.sites.append(Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15)))
+                    self.sites.append(
+                        Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15), whole)
+                    )
             elif node not in idle and abs(value) > 1e-6:  # Smaller ones only keep a divisor from zero.
-                self.constants.append(Site(node, kind, role, scope, weight))
+                self.constants.append(Site(node, kind, role, scope, weight, whole))
 
     def _is_alias(self, node: ast.expr) -> bool:
         """A variable that is better edited where it is defined."""
@@ -156,11 +163,11 @@ class Parent:
                 if site.scope is scope and isinstance(site.node, ast.BinOp | ast.Subscript) and site.short
                 if all(scope.get(name) != SETTING for name in names(site.node))
             ]
-            self._stocks[id(scope)] = Stock.take(scope, self._axes, self.signature, parts)
+            self._stocks[id(scope)] = Stock.take(scope, self.axes, self.signature, parts)
         return self._stocks[id(scope)]
 
     @cached_property
-    def _axes(self) -> dict[str, str]:
+    def axes(self) -> dict[str, str]:
         """Whole-number arguments whose names end in the same word are taken to index the same axis."""
         axes = dict(self.inference.axes)
         whole = [name for name, kind in self.signature.arguments.items() if kind and kind.dtype == "int"]

@@ -1,9 +1,9 @@
 """Helpers that an edit may call. A program gets the definitions of those that it uses, so it stands alone.
 
-They put terms of unknown size on one scale, which the mutator cannot learn by running them.
+Most put terms of unknown size on one scale, which the mutator cannot learn by running them.
 """
 
-UNIT, RANK, RELATIVE = "scaled_to_unit", "rank_in_row", "relative_to_row"
+UNIT, RANK, RELATIVE, PAIRS = "scaled_to_unit", "rank_in_row", "relative_to_row", "sums_of_pairs"
 
 PRIMITIVES = {
     UNIT: f'''def {UNIT}(values):
@@ -17,4 +17,6 @@ PRIMITIVES = {
     """Magnitudes, as multiples of their row's mean."""
     sizes = np.abs(values)
     return sizes / (sizes.mean(axis=-1, keepdims=True) + 1e-09)''',
+    PAIRS: f"""def {PAIRS}(values):
+    return values[:, None] + values""",
 }

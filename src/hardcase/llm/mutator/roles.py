@@ -224,6 +224,10 @@ class Roles:
             self._fixed(*(each for each in arguments if not isinstance(each, ast.Name)))
         elif name == "where" and len(arguments) == 3:
             self._choice(arguments[0], arguments[1:], role, inner)
+        elif name == "interp" and len(arguments) == 3 and isinstance(arguments[2], ast.List):
+            self._fixed(arguments[1])
+            for part in (arguments[0], *arguments[2].elts):
+                self._visit(part, inner)
         elif name in rules.BINARY or name == "outer" or (builtin and name in ("min", "max")):
             for argument in arguments:
                 self._visit(argument, inner)

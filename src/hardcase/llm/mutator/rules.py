@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 
 from hardcase.llm.mutator.kinds import GENERATOR, INTEGER, Dtype, Kind, Shape, broadcast
-from hardcase.llm.mutator.primitives import PRIMITIVES
+from hardcase.llm.mutator.primitives import PAIRS, PRIMITIVES
 from hardcase.llm.mutator.trees import Call, number
 
 KindOf = Callable[[ast.expr], Kind | None]
@@ -143,6 +143,10 @@ def called(call: Call, kind_of: KindOf, fresh_axis: str) -> Kind | None:
         return (
             shape and first._replace(shape=broadcast(first.shape, shape) if name == "tile" else shape)
         ) or None
+    if name == PAIRS:
+        return elementwise([first._replace(shape=(*first.shape, "1")), first])
+    if name == "interp":
+        return Kind(first.shape)
     if name == "outer" and len(kinds) == 2 and kinds[1]:
         return elementwise([first._replace(shape=(*first.shape, "1")), kinds[1]])
     if name == "where" and len(kinds) == 3:

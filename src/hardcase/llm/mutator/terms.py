@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from hardcase.llm.mutator.inference import Scope
 from hardcase.llm.mutator.kinds import GENERATOR, Shape, Signature, broadcast, fits
-from hardcase.llm.mutator.primitives import RANK, RELATIVE, UNIT
+from hardcase.llm.mutator.primitives import PAIRS, RANK, RELATIVE, UNIT
 
 T = TypeVar("T")
 
@@ -64,6 +64,9 @@ class Stock(NamedTuple):
                     indices.append(Index(text, axis, next(iter(kind.shape), None), given))
             elif kind.numeric and len(kind.shape) <= 2 and not kind.counts:
                 values.append((Term(name, kind.shape, kind.nonnegative), 3.0 if given else 1.0))
+        # A set is dear to sort, so an array of the same members is used in its place.
+        arrays = {each[1:3] for each in indices if each.text.isidentifier()}
+        indices = [each for each in indices if each.text.isidentifier() or each[1:3] not in arrays]
         generator = next((name for name, kind in scope.items() if kind == GENERATOR), None)
         return cls(values, indices, generator)
 
@@ -123,6 +126,30 @@ class Grower:
             }
         )
         return Term(text, broadcast(a.shape, b.shape), nonnegative)
+
+    def feature(self) -> Term:
+        """A plain term, such as someone would list in a regression."""
+        square = len(self.shape) == 2 and self.shape[0] == self.shape[1]
+        if square and self.dice.chance(0.45):
+            return self._of_both_ends()
+        if self.dice.chance(0.08):
+            return Term(f"(1.0 * {self.condition()})", self.shape, True)
+        return self.leaf() if self.dice.chance(0.7) else self.term(1)
+
+    def _of_both_ends(self) -> Term:
+        """For a table of pairs: the sum of some quantity at both ends, alone or against another value."""
+        dice, margin = self.dice, Grower(self.dice, self.stock, self.shape[:1]).leaf()
+        if not margin.shape:
+            return self.leaf()
+        ends = Term(f"{PAIRS}({margin.text})", self.shape, margin.nonnegative)
+        given = [value for value, _ in self.stock.values if value.text.isidentifier()]
+        others = [value for value in given if value.shape in ((), self.shape)]
+        if not others or dice.chance(0.3):
+            return ends
+        other = dice.choice(others)
+        if other.shape and dice.chance(0.3):
+            return Term(f"({other.magnitude} / {ends.divisor})", self.shape, True)
+        return Term(f"np.abs({ends.text} - {other.text})", self.shape, True)
 
     def turning(self) -> Term:
         """A term that rises and falls. Where scores depend on one vector, no other kind reorders them."""
@@ -254,7 +281,7 @@ class Grower:
         if reduced:
             text = _indexed(text, [":" if step in kept else step.subscript for step in steps])
             axis = int(steps[1].reduced) if kept else None
-            if axis == 1 and not value.shape[1].isdecimal() and self.dice.chance(0.2):
+            if axis == 1 and not value.shape[1].isdecimal() and self.dice.chance(0.3):
                 text = f"np.sort({text}, axis=1)[:, :{self.dice.randint(2, 8)}].mean(axis=1)"
             else:
                 text += f".{self.dice.weighted(_REDUCTIONS)}({'' if axis is None else f'axis={axis}'})"

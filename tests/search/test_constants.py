@@ -1,6 +1,6 @@
 import pytest
 
-from hardcase.methods.constants import find_constants, named_constants, with_values
+from hardcase.search.constants import find_constants, named_constants, with_values
 from tests.support.engine import make_task
 
 BINPACK = make_task("binpack")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hardcase.llm.mutator.kinds import Kind
 from hardcase.llm.mutator.parent import analyse
 from hardcase.llm.mutator.trees import number, walk
 from hardcase.tasks.interface import Interface
@@ -21,9 +22,11 @@ class Constant(NamedTuple):
     low: float
     high: float
     whole: bool
+    step: float = 0.0
+    """For a weight, an exponent or a level, which may change sign: how far a tuner first moves it."""
 
-    def written(self, value: float) -> str:
-        return repr(round(value) if self.whole else float(f"{value:.6g}"))
+    def written(self, value: float, figures: int) -> str:
+        return repr(round(value) if self.whole else float(f"{value:.{figures}g}"))
 
 
 def find_constants(source: str, interface: Interface) -> list[Constant]:
@@ -35,15 +38,10 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
         return []
     nodes = walk(ast.Module(program.body, []))
     weights = {site.node for site in program.constants}
-    # A negative number to a fractional power is not real, so a whole exponent stays whole.
-    exponents = {node.right for node in nodes if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow)}
-    exponents |= {
-        node.args[1]
-        for node in nodes
-        if isinstance(node, ast.Call)
-        and len(node.args) > 1
-        and ast.unparse(node.func).endswith(("pow", "power"))
-    }
+    powers = dict(filter(None, map(_exponent_and_base, nodes)))
+    # A negative number to a fractional power is not real, so there a whole exponent stays whole.
+    signed = {each for each, base in powers.items() if not (program.kinds.get(base) or Kind()).nonnegative}
+    steps = {part: step for node in nodes for part, step in _steps(node)}
     covered = {
         part
         for node in nodes
@@ -57,8 +55,33 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
             continue
         if isinstance(node, ast.expr) and (isinstance(value, float) or node in weights):
             low, high = sorted((value / 2, value * 2))
-            constants.append(Constant(node, low, high, node in exponents and value == int(value)))
+            constants.append(
+                Constant(node, low, high, node in signed and value == int(value), steps.get(node, 0.0))
+            )
     return sorted(constants, key=_position)
+
+
+def _exponent_and_base(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+    match node:
+        case ast.BinOp(base, ast.Pow(), exponent):
+            return exponent, base
+        case ast.Call(function, [base, exponent, *_]) if ast.unparse(function).endswith(("pow", "power")):
+            return exponent, base
+    return None
+
+
+def _steps(node: ast.AST) -> list[tuple[ast.expr, float]]:
+    """A weight or an exponent near 0 can still cross it, and the levels in a list share one scale."""
+    match node:
+        case ast.BinOp(left, ast.Mult(), right):
+            parts = [left, right]
+        case ast.List(levels) if levels:
+            size = math.hypot(*(number(each) or 0 for each in levels)) / math.sqrt(len(levels))
+            return [(each, 0.4 * size) for each in levels]
+        case _:
+            parts = list((_exponent_and_base(node) or ())[:1])
+    sizes = [(part, abs(number(part) or 0)) for part in parts]
+    return [(part, 0.25 * size + min(0.1, size)) for part, size in sizes]
 
 
 def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> list[Constant]:
@@ -85,18 +108,22 @@ def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> l
     return sorted(constants, key=_position)
 
 
-def with_values(source: str, constants: Sequence[Constant], values: Sequence[float]) -> str:
+def with_values(source: str, constants: Sequence[Constant], values: Sequence[float], figures: int = 6) -> str:
     """The source in which the constants were found, unchanged but for them."""
     lines = source.encode().splitlines(keepends=True)  # the parser's columns count bytes
     for constant, value in sorted(zip(constants, values, strict=True), key=lambda pair: _position(pair[0]))[
         ::-1
     ]:
-        literal, text = constant.literal, constant.written(value)
+        literal, text = constant.literal, constant.written(value, figures)
         first, last = literal.lineno - 1, (literal.end_lineno or literal.lineno) - 1
         before, after = lines[first][: literal.col_offset], lines[last][literal.end_col_offset :]
         # `-2 ** x` would negate the power, and `2.real` would not parse.
         if (text.startswith("-") and re.match(rb"\s*\*\*", after)) or after.startswith(b"."):
             text = f"({text})"
+        elif (
+            text.startswith("-") and (sign := re.search(rb"[\w)\]] ([+-]) $", before)) and after[:3] == b" * "
+        ):
+            before, text = before[:-2] + (b"- " if sign[1] == b"+" else b"+ "), text[1:]
         lines[first : last + 1] = [before + text.encode() + after]
     return b"".join(lines).decode()
 

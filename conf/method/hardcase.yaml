@@ -1,0 +1,19 @@
+# Hardcase's own: few requests, with contests and tuning on fresh instances
+_target_: hardcase.methods.hardcase.search
+name: hardcase
+ranking: mean
+q: 0.9
+population: 3
+offspring: ${by_budget:{paper:24,quick:24,smoke:8}}
+promoted: ${by_budget:{paper:2,quick:1,smoke:1}}
+tuning: ${by_budget:{paper:10,quick:6,smoke:2}}
+deepening: ${by_budget:{paper:8,quick:4,smoke:2}}
+fresh: true
+distinct: true
+bandit: false
+trial_size: 2
+archive: 3
+final_selection: 32
+final_tuning: ${by_budget:{paper:30,quick:10,smoke:2}}
+simplify: true
+prompts: null

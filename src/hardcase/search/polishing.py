@@ -1,0 +1,68 @@
+"""What any method can have done to its winner: simplifying, and then tuning."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+from hardcase.execution.program import Program
+from hardcase.llm.mutator.cuts import cuts
+from hardcase.llm.mutator.parent import analyse
+from hardcase.search.candidate import Candidate
+from hardcase.search.losses import Execution
+from hardcase.search.run import Run
+from hardcase.search.tuning import tune
+
+LOOKS = (4, 12, 32)
+"""In trials: the lengths at which a cut is compared with the winner."""
+MOST_CUTS = 100
+
+
+async def polish(run: Run, winner: Candidate) -> Candidate:
+    settings, size = run.plan.method, run.plan.method.trial_size
+    if not settings.makes_variants:
+        return winner
+    simple = await simplify(run, winner) if settings.simplify else winner
+    tuned = await tune(run, simple, settings.final_tuning, 2 * size, boldness=0.6)
+    if tuned is winner:
+        return winner
+    best = await run.winner([simple, tuned], run.draw(LOOKS[-1] * size, "polished"))
+    # A variant gets its first valid answers here, fed from outside if it is an online program.
+    return (
+        best
+        if (await run.score(best, [each.environment for each in best.record], afresh=True)).valid
+        else winner
+    )
+
+
+async def simplify(run: Run, winner: Candidate) -> Candidate:
+    """Makes each cut that leaves the program as good as the winner, within the noise of one fresh batch."""
+    assert winner.program
+    size, interface = run.plan.method.trial_size, run.task.interface
+    batch = run.draw(LOOKS[-1] * size, "simplifying")
+    record = await run.trial(winner.program, batch)
+
+    async def holds_up(program: Program) -> bool:
+        for look in LOOKS:
+            allowed = 0.5 if look == LOOKS[-1] else 1.5
+            if behind(await run.trial(program, batch[: look * size]), record, allowed):
+                return False
+        return True
+
+    source, tried = winner.source, set[str]()
+    while len(tried) < MOST_CUTS and (parent := analyse(source, interface.name, interface.signature)):
+        if not (cut := next((each for each in cuts(parent) if each.removed not in tried), None)):
+            break
+        tried.add(cut.removed)
+        run.tried["simplified"] += 1
+        if await holds_up(Program.parse(cut.source, run.task)):
+            source = cut.source
+    return winner if source == winner.source else run.vary(winner, source, "simplified")
+
+
+def behind(own: Sequence[Execution], other: Sequence[Execution], standard_errors: float) -> bool:
+    """Whether it fails anew, or its mean loss is higher by more than this. `other` may be longer."""
+    pairs = list(zip(own, other, strict=False))
+    if any(mine.failed and not theirs.failed for mine, theirs in pairs):
+        return True
+    excess = [mine.loss - theirs.loss for mine, theirs in pairs]
+    return statistics.fmean(excess) > standard_errors * statistics.stdev(excess) / math.sqrt(len(excess))
