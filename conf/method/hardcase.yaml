@@ -14,6 +14,6 @@ bandit: false
 trial_size: 2
 archive: 3
 final_selection: 32
-final_tuning: ${by_budget:{paper:30,quick:10,smoke:2}}
+final_tuning: ${by_budget:{paper:16,quick:6,smoke:2}}
 simplify: true
 prompts: null

@@ -26,7 +26,7 @@ def found(body):
     ],
 )
 def test_what_counts_as_a_constant(body, expected):
-    assert [constant[1:] for constant in found(body)[1]] == expected
+    assert [constant[1:4] for constant in found(body)[1]] == expected
 
 
 def test_only_the_numbers_change():

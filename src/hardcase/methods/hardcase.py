@@ -62,10 +62,10 @@ async def search(run: Run, settings: Settings) -> None:
         promoted = await contest(
             run, offspring, settings.promoted, settings.trial_size, settings, "offspring", population
         )
-        tuned = [await tune(run, each, settings.tuning, settings.trial_size) for each in promoted]
+        tuned = [await tune(run, each, settings.tuning, 2 * settings.trial_size) for each in promoted]
         entrants = [*population, *promoted, *tuned]
         population = await contest(
-            run, entrants, settings.population, 4 * settings.trial_size, settings, "places"
+            run, entrants, settings.population, 8 * settings.trial_size, settings, "places"
         )
         run.end_generation(population)
         if settings.bandit:
@@ -99,6 +99,16 @@ async def contest(
     batch = run.draw(size, name, run.generation, 0) if settings.fresh else run.plan.training_set
     while True:
         await together(run.score(each, batch, afresh=True) for each in entrants)
+        seen = (
+            await together(run.trial(k.program, batch) for k in known[:1])
+            if settings.distinct and len(batch) >= 4
+            else []
+        )
+        entrants = [
+            each
+            for each in entrants
+            if [e.loss for e in each.record] not in [[e.loss for e in r] for r in seen]
+        ]
         entrants = sorted(each for each in entrants if each.valid)
         if settings.distinct and len(batch) >= 4:
             entrants = list(
@@ -108,4 +118,6 @@ async def contest(
         if len(entrants) <= places or not settings.fresh:
             return entrants[:places]
         entrants = entrants[: max(places, len(entrants) // 2)]
+        if len(entrants) == places:
+            return entrants
         batch = batch + run.draw(len(batch), name, run.generation, len(batch))

@@ -24,10 +24,10 @@ from hardcase.execution.program import Program
 from hardcase.llm.replies import extract_code
 from hardcase.methods import reevo
 from hardcase.methods.advice import clipped
-from hardcase.search.constants import Constant, find_constants, named_constants, with_values
 from hardcase.methods.reevo import Pair
 from hardcase.search.candidate import Candidate
 from hardcase.search.concurrency import together
+from hardcase.search.constants import Constant, find_constants, named_constants, with_values
 from hardcase.search.run import Run
 from hardcase.settings import Count, CountOrZero, Share, settings
 

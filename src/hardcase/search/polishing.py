@@ -22,7 +22,7 @@ async def polish(run: Run, winner: Candidate) -> Candidate:
     if not settings.makes_variants:
         return winner
     simple = await simplify(run, winner) if settings.simplify else winner
-    tuned = await tune(run, simple, settings.final_tuning, 2 * size, boldness=0.6)
+    tuned = await tune(run, simple, settings.final_tuning, 4 * size, boldness=1)
     if tuned is winner:
         return winner
     best = await run.winner([simple, tuned], run.draw(LOOKS[-1] * size, "polished"))

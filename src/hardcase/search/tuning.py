@@ -15,14 +15,17 @@ from hardcase.search.concurrency import together
 from hardcase.search.constants import find_constants, with_values
 from hardcase.search.run import Run
 
-VARIANTS = 12
+VARIANTS = 8
 """In each generation."""
 MOST_CONSTANTS = 64
 _LOG_STEP = 0.4  # for a constant that keeps its sign, such as a threshold
+_FARTHEST = 30.0  # in first steps
 _FIGURES = 3
 
 
-async def tune(run: Run, candidate: Candidate, generations: int, size: int, boldness: float = 1) -> Candidate:
+async def tune(
+    run: Run, candidate: Candidate, generations: int, size: int, boldness: float = 1.5
+) -> Candidate:
     """A variant that has no score yet, or the candidate itself if there was nothing to change."""
     constants = find_constants(candidate.source, run.task.interface)[:MOST_CONSTANTS]
     if not (constants and generations):
@@ -40,13 +43,14 @@ async def tune(run: Run, candidate: Candidate, generations: int, size: int, bold
     optimiser = CMA(
         np.zeros(len(start)),
         boldness,
-        bounds=np.tile([-30.0, 30.0], (len(start), 1)),
+        bounds=np.tile([-_FARTHEST, _FARTHEST], (len(start), 1)),
         seed=int(run.rng(*address).integers(2**31)),
         population_size=VARIANTS,
     )
     means = []
     for generation in range(min(generations, 2 + 3 * len(constants))):
-        points = [optimiser.ask() for _ in range(VARIANTS)]
+        points = [optimiser.ask() for _ in range(VARIANTS // 2)]
+        points += [np.clip(2 * optimiser.mean - each, -_FARTHEST, _FARTHEST) for each in points]  # less noise
         batch = run.draw(size, *address, generation)
         records = await together(
             run.trial(Program.parse(source_at(each), run.task), batch) for each in points
@@ -59,7 +63,7 @@ async def tune(run: Run, candidate: Candidate, generations: int, size: int, bold
         means.append(optimiser.mean.copy())
         if len(set(standings)) == 1:  # the constants make no difference here
             break
-    source = source_at(np.mean(means[2 * len(means) // 3 :], axis=0))
+    source = source_at(np.mean(means[len(means) // 2 :], axis=0))
     return (
         run.vary(candidate, source, "tuned") if len(means) > 1 and source != candidate.source else candidate
     )

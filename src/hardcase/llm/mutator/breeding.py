@@ -25,7 +25,7 @@ def _restart(editor: Editor) -> Edit | None:
 # Each operator's weight when refining, when exploring, and where scores depend on one vector.
 _WEIGHTS: dict[Operator, tuple[int, int, int]] = {
     extend: (24, 16, 6),
-    curve: (1, 1, 12),
+    curve: (1, 1, 30),
     Editor.add: (4, 3, 10),
     Editor.multiply: (4, 4, 1),
     Editor.gate: (2, 2, 1),

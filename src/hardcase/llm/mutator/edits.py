@@ -281,12 +281,14 @@ class Editor:
 def operands(parent: Parent, site: Site) -> list[ast.expr]:
     """The parts that can stand in for the whole."""
     match site.node:
-        case ast.BinOp(left, _, right) if abs(number(right) or 1) > 1e-6:
+        case ast.BinOp(left, _, right):
             parts = [left, right]
         case ast.Call() as call:
             parts = read_call(call).arguments
         case _:
             return []
+    if any(abs(number(part) or 1) <= 1e-6 for part in parts):
+        return []  # It keeps a divisor from zero, which other instances may need.
     kinds = [parent.kinds.get(part) for part in parts]
     return [
         part

@@ -48,7 +48,7 @@ def curve(editor: Editor) -> Edit | None:
         return None
     if site.kind.dtype == "int":
         # Between whole numbers, a step of 1 matters most where they are small.
-        ratio = dice.uniform(1.4, 2.2)
+        ratio = dice.uniform(1.5, 2.2)
         steps = sorted({0, *(round(ratio**power) for power in range(14) if ratio**power < 200)})
         count, along = len(steps), f"{site.term.magnitude}, {steps}"
     else:

@@ -13,7 +13,7 @@ from hardcase.llm.mutator.trees import (
     changed,
     documented,
     eager,
-    read_call,
+    pure,
     replace,
     statements,
     unused_name,
@@ -22,7 +22,7 @@ from hardcase.llm.mutator.trees import (
 
 _WIDTH = 100
 _SHORTEST_TERM = 25
-_WITH_EFFECTS = ("pop", "popleft", "popitem", "heappop", "next")
+_CHAINS = ({ast.Add: "+", ast.Sub: "-"}, {ast.Mult: "*", ast.Div: "/"})
 
 # An offspring shares all but a few statements with its parent, whose text is therefore made once.
 _texts: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
@@ -40,7 +40,7 @@ def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
             for statement in node.body[:-1]
             if isinstance(statement, ast.Assign)
             if all(isinstance(target, ast.Name) and mentions[target.id] == 1 for target in statement.targets)
-            if _pure(statement.value)
+            if pure(statement.value)
         }
         if not dead or any(isinstance(node, ast.Global) for node in nodes):
             return function
@@ -77,7 +77,7 @@ def _assembled(blocks: list[str]) -> str:
 
 
 class _Writer:
-    """Like `ast.unparse`, but it gives names to parts of the lines that are too long."""
+    """Like `ast.unparse`, but it breaks the lines that are too long, or gives names to their parts."""
 
     def __init__(self, taken: set[str]) -> None:
         self._taken = taken
@@ -106,15 +106,22 @@ class _Writer:
             case ast.If(orelse=[]):
                 return f"{margin}if {_text(node.test)}:\n{self._block(node.body, depth)}"
         text = _text(node)
-        if depth and len(margin + text) > _WIDTH and (split := self._split(node, len(text))):
-            return self._block(split, depth - 1)
-        return indent(text, margin)
+        if not depth or len(margin + text) <= _WIDTH:
+            return indent(text, margin)
+        lines = _stacked(node)
+        if lines and max(map(len, lines)) + len(margin) <= _WIDTH:
+            return indent("\n".join(lines), margin)
+        split = self._split(node, len(text))
+        return self._block(split, depth - 1) if split else indent("\n".join(lines or [text]), margin)
 
     def _block(self, body: list[ast.stmt], depth: int) -> str:
         return "\n".join(self.statement(node, depth + 1) for node in body)
 
     def _split(self, statement: ast.stmt, length: int) -> list[ast.stmt]:
         parts = eager(statement)
+        if _stacked(statement):  # Only the operands that overflow a line of their own need names.
+            widest = max(_chain(parts[0]), key=lambda link: len(link[1]))[0]
+            parts, length = eager(ast.Expr(widest)), len(_text(widest))
         for part in parts:
             if isinstance(part, ast.Lambda) and len(_text(part)) > length / 2:
                 (header,) = statements(f"def {unused_name('key', self._taken)}({_text(part.args)}): ...")
@@ -124,14 +131,36 @@ class _Writer:
         # Breadth first, the first part that fits on a line is a large one.
         longest = min(length - _SHORTEST_TERM, _WIDTH - _SHORTEST_TERM)
         for part in parts[1:]:
-            if (
-                isinstance(part, ast.BinOp | ast.Call | ast.Subscript)
-                and _SHORTEST_TERM <= len(_text(part)) <= longest
-                and _pure(part)
-            ):
+            fits = isinstance(part, ast.List) or len(_text(part)) <= longest
+            nameable = isinstance(part, ast.BinOp | ast.Call | ast.Subscript | ast.List)
+            if nameable and fits and len(_text(part)) >= _SHORTEST_TERM and pure(part):
                 name = unused_name("term", self._taken)
                 return [*statements(f"{name} = {_text(part)}"), replace(statement, {part: ast.Name(name)})]
         return []
+
+
+def _chain(node: ast.expr) -> list[tuple[ast.expr, str]]:
+    """The operands of a sum or a product, each with its text from its operator on."""
+    signs = next((each for each in _CHAINS if type(getattr(node, "op", None)) in each), {})
+    links = []
+    while isinstance(node, ast.BinOp) and type(node.op) in signs:
+        links.append((node.right, ast.unparse(changed(node, left=ast.Name("_")))[2:]))
+        node, last = node.left, node
+    if not links:
+        return []
+    return [(node, ast.unparse(changed(last, right=ast.Name("_")))[:-4]), *reversed(links)]
+
+
+def _stacked(statement: ast.stmt) -> list[str]:
+    """The lines of a statement whose sum or product has one operand on each."""
+    if (
+        isinstance(statement, ast.Assign | ast.Return)
+        and statement.value
+        and (links := _chain(statement.value))
+    ):
+        lead = ast.unparse(changed(statement, value=ast.Name("(")))
+        return [lead, *(f"    {text}" for _, text in links), ")"]
+    return []
 
 
 def _text(node: ast.AST) -> str:
@@ -145,15 +174,3 @@ def _folded(header: str) -> str:
         arguments = parts[2] if len(parts[2]) < _WIDTH else re.sub(r", (?=\w+:)", ",\n    ", parts[2])
         return f"{parts[1]}\n    {arguments}\n{parts[3]}"
     return header
-
-
-def _pure(root: ast.expr) -> bool:
-    """Whether dropping or moving it changes nothing else. A program's own function may do anything."""
-    for node in walk(root):
-        if isinstance(node, ast.NamedExpr | ast.Yield | ast.Await):
-            return False
-        if isinstance(node, ast.Call):
-            name, _, _, builtin = read_call(node)
-            if name in _WITH_EFFECTS or (builtin and name not in (*PRIMITIVES, "len", "sorted", "abs")):
-                return False
-    return True

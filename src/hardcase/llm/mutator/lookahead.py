@@ -46,11 +46,12 @@ def look_ahead(editor: Editor) -> Edit | None:
     end = dice.choice(others) if others and dice.chance(0.8) else None
     carried = ", ".join(dict.fromkeys([*needs, *filter(None, [end])]))
     taken = set(parent.names)
-    choice, cost, played_out = (unused_name(stem, taken) for stem in ("choice", "cost", "cost_to_the_end"))
+    choice, cost, played_out = (unused_name(stem, taken) for stem in ("choice", "cost", "play_out"))
     scored = f"{POLICY}({', '.join(needs)})"
     body = f"""
 shortlist = {options}[{scored}.argsort(kind='stable')[:2]]
-return min(shortlist, key=lambda {choice}: {played_out}({choice}, {carried}))"""
+costs = [{played_out}({choice}, {carried}) for {choice} in shortlist]
+return shortlist[np.argmin(costs)]"""
     helpers = f'''
 def {POLICY}({", ".join(needs)}):
     """The lowest is the most promising."""

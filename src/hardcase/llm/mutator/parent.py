@@ -13,7 +13,7 @@ from hardcase.llm.mutator.primitives import PRIMITIVES, RANK
 from hardcase.llm.mutator.roles import Matters, Role, Roles
 from hardcase.llm.mutator.rules import FILLED
 from hardcase.llm.mutator.terms import Stock, Term
-from hardcase.llm.mutator.trees import children, names, number, parameters, read_call, walk
+from hardcase.llm.mutator.trees import children, inlined, names, number, parameters, read_call, walk
 from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"
@@ -58,7 +58,8 @@ class Site:
 
 class Parent:
     def __init__(self, module: ast.Module, function: str, signature: ast.FunctionDef | None) -> None:
-        self.body = [node for node in module.body if not _is_scaffolding(node)]
+        kept = [node for node in module.body if not _is_scaffolding(node)]
+        self.body = [inlined(node) if isinstance(node, ast.FunctionDef) else node for node in kept]
         self.entry = find_entry(ast.Module(self.body, []), function)
         self.size = size(ast.Module(self.body, []))
         self.signature = _signature(self.entry, signature)

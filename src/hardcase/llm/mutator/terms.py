@@ -138,15 +138,19 @@ class Grower:
 
     def _of_both_ends(self) -> Term:
         """For a table of pairs: the sum of some quantity at both ends, alone or against another value."""
-        dice, margin = self.dice, Grower(self.dice, self.stock, self.shape[:1]).leaf()
+        dice = self.dice
+        given = [value for value, _ in self.stock.values if value.text.isidentifier()]
+        others = [value for value in given if value.shape in ((), self.shape)]
+        other = dice.choice(others) if others and dice.chance(0.75) else None
+        # A table is mostly set against its own margins, as in double centring.
+        own = other and other.shape and dice.chance(0.8)
+        stock = self.stock._replace(values=[(other, 1.0)]) if other and own else self.stock
+        margin = Grower(dice, stock, self.shape[:1]).leaf()
         if not margin.shape:
             return self.leaf()
         ends = Term(f"{PAIRS}({margin.text})", self.shape, margin.nonnegative)
-        given = [value for value, _ in self.stock.values if value.text.isidentifier()]
-        others = [value for value in given if value.shape in ((), self.shape)]
-        if not others or dice.chance(0.3):
+        if other is None:
             return ends
-        other = dice.choice(others)
         if other.shape and dice.chance(0.3):
             return Term(f"({other.magnitude} / {ends.divisor})", self.shape, True)
         return Term(f"np.abs({ends.text} - {other.text})", self.shape, True)

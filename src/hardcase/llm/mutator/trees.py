@@ -1,13 +1,19 @@
 """Syntax trees as values. Nothing here changes a tree, so a cached parent can be shared by its offspring."""
 
 import ast
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
+
+from hardcase.llm.mutator.primitives import PRIMITIVES
 
 Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
 
 _MODULES = ("np", "numpy", "math")
+_WITH_EFFECTS = ("pop", "popleft", "popitem", "heappop", "next")
+_PART = re.compile(r"term(_\d+)?")
 
 
 class Call(NamedTuple):
@@ -137,6 +143,41 @@ def documented(function: ast.FunctionDef, docstring: str | None) -> ast.Function
     body = function.body[ast.get_docstring(function, clean=False) is not None :]
     lead = [ast.Expr(ast.Constant(docstring))] if docstring else []
     return changed(function, body=[*lead, *body] or [ast.Pass()])
+
+
+def inlined(function: ast.FunctionDef) -> ast.FunctionDef:
+    """Without the names that were given to parts of long lines, so that a score is one expression again."""
+    nodes = walk(function)
+    mentions = Counter(node.id for node in nodes if isinstance(node, ast.Name))
+    replacements: dict[ast.AST, ast.AST | list[ast.stmt]] = {}
+    for block in (
+        node.body for node in nodes if isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
+    ):
+        waiting: dict[str, ast.Assign] = {}
+        for statement in block:
+            for use in eager(statement) if waiting else []:
+                if isinstance(use, ast.Name) and (part := waiting.pop(use.id, None)):
+                    replacements |= {part: [], use: part.value}
+            match statement:
+                case ast.Assign([ast.Name(name)]) if _PART.fullmatch(name):
+                    waiting |= {name: statement} if mentions[name] == 2 and pure(statement.value) else {}
+                case _:  # It may change what a part reads.
+                    waiting = {}
+    return replace(function, replacements)
+
+
+def pure(root: ast.expr) -> bool:
+    """Whether dropping or moving it changes nothing else. A program's own function may do anything."""
+    for node in walk(root):
+        if isinstance(node, ast.NamedExpr | ast.Yield | ast.Await):
+            return False
+        if isinstance(node, ast.Call):
+            name, _, _, builtin = read_call(node)
+            if name in _WITH_EFFECTS or (
+                builtin and name not in (*PRIMITIVES, "len", "sorted", "abs", "min", "max")
+            ):
+                return False
+    return True
 
 
 def unused_name(stem: str, taken: set[str]) -> str:
