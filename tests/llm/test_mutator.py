@@ -16,7 +16,9 @@ from hardcase.execution.screening import bound_names, screen
 from hardcase.llm.backbone import Request, Spend
 from hardcase.llm.mutator import Mutator
 from hardcase.llm.mutator.breeding import breed
-from hardcase.llm.mutator.parent import ATTEMPT, analyse
+from hardcase.llm.mutator.cuts import cuts
+from hardcase.llm.mutator.layout import write
+from hardcase.llm.mutator.parent import ATTEMPT, POLICY, analyse
 from hardcase.llm.replies import extract_code, extract_idea
 from hardcase.tasks.interface import Interface
 from hardcase.tasks.task import PROGRAMS
@@ -203,6 +205,72 @@ def test_best_fit_is_one_step_from_worst_fit():
     case = Case("binpack/best_fit")
     worst_fit = "def priority(item, bins):\n    return bins"
     assert any(case.child(seed, "explore", worst_fit).endswith("return -bins") for seed in range(24))
+
+
+def tour_length(case, source, distances):
+    left, tour = set(range(1, len(distances))), [0]
+    while left:
+        tour.append(int(case.run(source, (tour[-1], 0, set(left), distances))))
+        left.remove(tour[-1])
+    return distances[tour, np.roll(tour, 1)].sum()
+
+
+def test_looking_ahead_is_never_worse_than_the_rule_that_it_plays_out():
+    """The guarantee of rollout, where the cost is the whole objective."""
+    case, gains = Case("tsp_construct/nearest_neighbour"), []
+    children = [case.child(seed, "deepen", case.starter) for seed in range(12)]
+    for source in (each for each in children if "[choice, destination_node]" in each):
+        greedy = source.replace("[:2]", "[:1]")
+        for points in np.random.default_rng(1).random((4, 12, 2)):
+            distances = np.linalg.norm(points[:, None] - points, axis=2)
+            gains.append(tour_length(case, greedy, distances) - tour_length(case, source, distances))
+    assert len(gains) >= 20
+    assert min(gains) > -1e-9
+    assert np.mean(gains) > 0.1
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_only_a_request_to_deepen_looks_ahead_and_its_offspring_work(name):
+    case = Case(name)
+    children, alive = case.lineage(12)
+    assert not any(POLICY in each for each in children)
+    deeper = [case.child(seed, "deepen", parent) for seed, parent in enumerate(alive)]
+    assert sum(map(case.works, deeper)) >= 0.8 * len(deeper)
+    looking = [each for each in deeper if POLICY in each]
+    assert bool(looking) == name.endswith("nearest_neighbour")
+    for seed, parent in enumerate(looking):  # Whatever it gained would be paid for at every pair of steps.
+        sizes = [
+            analyse(each, case.function, case.signature).size
+            for each in (parent, case.child(seed, "explore", parent))
+        ]
+        assert sizes[1] <= sizes[0]
+
+
+@pytest.mark.parametrize("name", STARTERS)
+def test_reading_and_writing_a_program_changes_no_answer(name):
+    case = Case(name)
+    for source in case.lineage(25)[1][-8:]:
+        parent = analyse(source, case.function, case.signature)
+        again = write(parent, parent.body)
+        assert repr(case.run(again)) == repr(case.run(source))
+        assert len(again) < 1.1 * len(source)
+
+
+def test_a_named_part_stays_before_what_changes_its_inputs():
+    case = Case("binpack/best_fit")
+    source = "def priority(item, bins):\n    term = bins * 2\n    bins = bins - item\n    return term - bins"
+    parent = analyse(source, case.function, case.signature)
+    assert case.run(write(parent, parent.body)).tolist() == [40, 120, 57, 84, 120]
+
+
+def test_cuts_spare_what_keeps_a_divisor_from_zero():
+    case = Case("binpack/best_fit")
+    source = "def priority(item, bins):\n    return np.sqrt(bins) / (bins + 1e-9) + np.maximum(bins, 1e-9)"
+    removed = {cut.removed for cut in cuts(analyse(source, case.function, case.signature))}
+    assert removed == {
+        *("_ + np.maximum(bins, 1e-09)", "np.sqrt(bins) / (bins + 1e-09) + _"),
+        *("_ / (bins + 1e-09)", "np.sqrt(bins) / _", "np.sqrt(_)"),
+    }
 
 
 def test_unused_arguments_are_brought_in():

@@ -43,6 +43,26 @@ def test_a_negative_value_keeps_its_place_in_the_expression():
     assert program["priority"](2, None) == 4 - 3 + 1
 
 
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return bins - 0.5 * bins ** 2", "return bins + 0.25 * bins ** 2"),
+        ("return bins + 0.5 * bins ** 2", "return bins - 0.25 * bins ** 2"),
+        ("return bins * -(0.5 * bins ** 2)", "return bins * -(-0.25 * bins ** 2)"),
+        ("return bins - 0.5 * bins ** 2 % 7", "return bins - -0.25 * bins ** 2 % 7"),
+    ],
+)
+def test_a_weight_that_crosses_zero_turns_its_operator_where_that_is_the_same(body, expected):
+    source, constants = found(body)
+    assert with_values(source, constants[:1], [-0.25]).endswith(f"{expected}\n")
+
+
+def test_weights_exponents_and_levels_may_cross_zero_and_thresholds_may_not():
+    body = "return 0.4 * (bins + 0.1) ** 2 + np.interp(bins, [0, 9], [3.0, -4.0]) * (bins > 0.7)"
+    steps = [constant.step for constant in found(body)[1]]
+    assert steps == pytest.approx([0.2, 0, 0.6, 2**0.5, 2**0.5, 0])
+
+
 def test_names_are_found_at_the_top_level_and_among_defaults():
     source = "A = 1\nB: float = -0.5\nC = A\ndef f(x, d=2, e=3, *, g, h=4):\n    i = 5\n"
     ranges = {"A": (0, 9), "B": (-1, 1), "C": (0, 1), "x": (0, 1), "d": (0.0, 1), "h": (1, 5), "i": (0, 1)}

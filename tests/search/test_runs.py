@@ -264,3 +264,33 @@ def test_a_frozen_starter_under_another_name_scores_as_it_did(helper, tmp_path):
         for each in ((run.folder / "best.py").read_text(), source)
     )
     assert frozen[:2] == written[:2] == ("ok", written.objective)
+
+
+def with_prompts(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(text)
+    return make_plan(folder / "out", f"method.prompts={folder}")
+
+
+def test_only_what_a_prompt_can_hold_makes_a_new_run(tmp_path):
+    used = {"mutate.md": b'Do better.\n{% include "parts/hint.md" %}', "parts/hint.md": b"Think."}
+    stray = {"README.md": b"{% notes", "._mutate.md": b"\xff\x00", ".ipynb_checkpoints/mutate.md": b"Old."}
+    saved = {name: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n") for name, text in used.items()}
+    clean = with_prompts(tmp_path / "clean", used)
+    assert clean.prompts.render("mutate", {})[0].content == "Do better.\nThink."
+    assert with_prompts(tmp_path / "used", saved | stray | {"mutation.md": b"ReEvo's."}).hash == clean.hash
+    assert with_prompts(tmp_path / "changed", used | {"parts/hint.md": b"Guess."}).hash != clean.hash
+
+
+@pytest.mark.parametrize("name", ["mutat.md", "Mutate.MD", "mutate.md.txt"])
+def test_a_misspelt_template_is_named(tmp_path, name):
+    with pytest.raises(HardcaseError, match=r"replaces no template\. Rename it mutate\.md"):
+        with_prompts(tmp_path, {"from_scratch.md": b"Write one.", name: b"Do better."}).hash  # noqa: B018
+
+
+def test_a_quoted_time_limit_is_a_number(tmp_path):
+    assert (
+        make_plan(tmp_path, "time_limit='3.5'").time_limits
+        == make_plan(tmp_path, "time_limit=3.5").time_limits
+    )

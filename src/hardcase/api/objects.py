@@ -109,7 +109,7 @@ def method(section: Mapping[str, Any]) -> tuple[Any, MethodSettings]:
 def time_limits(config: Mapping[str, Any]) -> TimeLimits:
     """A search's `time_limit` is for training, and no test gets less."""
     limits = build(TimeLimits, config["protocol"]["time_limits"], "protocol.time_limits")
-    train = config["time_limit"] or limits.train
+    train = build(TimeLimits, {**vars(limits), "train": config["time_limit"] or limits.train}).train
     return TimeLimits(
         **{**{split: max(limit, train) for split, limit in vars(limits).items()}, "train": train}
     )

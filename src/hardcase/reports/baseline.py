@@ -1,4 +1,4 @@
-"""What `baseline=` names: a file, a row or a classical heuristic, in that order."""
+"""What `baseline=` names: a file, a row, a classical heuristic or the shipped program, in that order."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hardcase.errors import HardcaseError
-from hardcase.reports.subjects import Subject, controls, display_names, from_files
+from hardcase.reports.subjects import DISCOVERED, Subject, controls, discovered, display_names, from_files
 
 
 def with_baseline(subjects: Sequence[Subject], name: str | None) -> tuple[list[Subject], frozenset[str]]:
@@ -17,7 +17,10 @@ def with_baseline(subjects: Sequence[Subject], name: str | None) -> tuple[list[S
     if Path(name).is_file():
         return _with_file(subjects, Path(name))
     classical = controls(subjects)
-    if not _called(subjects, name):
+    if name == DISCOVERED and not _called(subjects, name):
+        benches = {each.bench.task.name: each.bench for each in sorted(subjects, key=_test_share)}
+        subjects += map(discovered, benches.values())
+    elif not _called(subjects, name):
         subjects += _called(classical, name)
     names, matches = display_names([*subjects, *classical]), _called(subjects, name)
     if not matches:
@@ -37,10 +40,14 @@ def _with_file(subjects: list[Subject], file: Path) -> tuple[list[Subject], froz
     for each in subjects:
         if not (each.run or each.classical) and each.path and each.path.samefile(file):
             return subjects, frozenset([each.variant])
-    (own,) = from_files(max((each.bench for each in subjects), key=lambda x: x.budget.test_share), file)
+    (own,) = from_files(max(subjects, key=_test_share).bench, file)
     if any(each.title == own.title for each in subjects):  # as with old/mine.py against new/mine.py
         own = replace(own, title=f"{file.resolve().parent.name}/{own.title}")
     return [*subjects, own], frozenset([own.variant])
+
+
+def _test_share(subject: Subject) -> float:
+    return subject.bench.budget.test_share
 
 
 def _called(subjects: Sequence[Subject], name: str) -> list[Subject]:
@@ -50,7 +57,7 @@ def _called(subjects: Sequence[Subject], name: str) -> list[Subject]:
     def aliases(each: Subject) -> tuple[object, ...]:
         if each.run and each.searched:
             return each.title, each.method, each.llm, each.run.summary["label"]
-        return each.program, Path(each.program).stem
+        return each.program, Path(each.program).stem, each.title
 
     exact = [each for each in subjects if names[each.variant] == name]
     return exact or [each for each in subjects if name in aliases(each)]

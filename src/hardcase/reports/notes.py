@@ -26,8 +26,11 @@ def backbones(searches: Iterable[tuple[str, str, str]]) -> str:
 def origin(named: Iterable[tuple[str, Row]]) -> str:
     """The backbones of these rows."""
     subjects = [(name, row.subject) for name, row in named]
-    if any(each.searched for _, each in subjects) or all(each.classical for _, each in subjects):
-        return backbones((name, each.llm, each.backbone) for name, each in subjects if each.searched)
+    found = [
+        (name, each.llm, each.backbone) for name, each in subjects if each.backbone and not each.classical
+    ]
+    if found or all(each.classical for _, each in subjects):
+        return backbones(found)
     return "Backbone: none, the programs were given."
 
 

@@ -19,6 +19,9 @@ from hardcase.tasks.task import Task
 log = logging.getLogger("hardcase")
 
 NO_MODEL = "no language model"
+DISCOVERED = "discovered"
+
+_SHIPPED = Path(__file__).parents[1] / DISCOVERED
 
 # These are left out of a run's hash, or shown in a column of their own.
 _NOT_DIFFERENCES = ("_target_", "name", "concurrency", "api_key_env", "timeout", "patience", "price")
@@ -94,7 +97,9 @@ def earlier(subject: Subject, candidates: int) -> Subject | None:
 
 
 def from_files(bench: Bench, program: Path) -> list[Subject]:
-    """`program` is a file, a folder of them, or the name of one of the task's classical heuristics."""
+    """`program` is a file, a folder of them, the name of a classical heuristic, or `discovered`."""
+    if str(program) == DISCOVERED and not program.exists():
+        return [discovered(bench)]
     if str(program) in bench.task.classical and not program.exists():
         return [_control(bench, str(program))]
     files = sorted(program.glob("[!._]*.py")) if program.is_dir() else [program]
@@ -112,6 +117,25 @@ def from_files(bench: Bench, program: Path) -> list[Subject]:
         )
         for file in files
     ]
+
+
+def discovered(bench: Bench) -> Subject:
+    """The program that ships for the task, as `method=hardcase` froze it."""
+    path = _SHIPPED / f"{bench.task.name}.py"
+    if not path.is_file():
+        tasks = ", ".join(sorted(each.stem for each in _SHIPPED.glob("*.py")))
+        raise HardcaseError(f"No discovered program ships for {bench.task.name}. There is one for {tasks}.")
+    return Subject(
+        bench=bench,
+        variant=f"{bench.task.name}/{DISCOVERED}",
+        title=DISCOVERED,
+        method=DISCOVERED,
+        llm="mutator",
+        backbone=f"mutator ({NO_MODEL})",
+        program=path.name,
+        source=read_source(path),
+        path=path,
+    )
 
 
 def controls(subjects: Sequence[Subject]) -> list[Subject]:
@@ -136,7 +160,7 @@ def display_names(subjects: Sequence[Subject]) -> dict[str, str]:
         each.variant: f"{each.title}, {each.llm}"
         if each.searched and len(llms[each.bench.task.name]) > 1
         else each.title
-        if each.run or each.classical
+        if each.backbone
         else each.title + Path(each.program).suffix
         for each in subjects
     }

@@ -13,6 +13,7 @@ from hardcase.tasks.interface import Interface
 
 _GUARD = 1e-6
 """Smaller numbers only keep a divisor from zero, and those above its reciprocal stand for infinity."""
+_TURNED = {b"+ ": b"- ", b"- ": b"+ "}
 
 
 class Constant(NamedTuple):
@@ -24,6 +25,8 @@ class Constant(NamedTuple):
     whole: bool
     step: float = 0.0
     """For a weight, an exponent or a level, which may change sign: how far a tuner first moves it."""
+    leads_summand: bool = False
+    """As in `a + 2 * b`, where the operator can take its sign."""
 
     def written(self, value: float, figures: int) -> str:
         return repr(round(value) if self.whole else float(f"{value:.{figures}g}"))
@@ -42,6 +45,8 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
     # A negative number to a fractional power is not real, so there a whole exponent stays whole.
     signed = {each for each, base in powers.items() if not (program.kinds.get(base) or Kind()).nonnegative}
     steps = {part: step for node in nodes for part, step in _steps(node)}
+    sums = [node for node in nodes if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)]
+    leading = {_first_factor(node.right) for node in sums}
     covered = {
         part
         for node in nodes
@@ -55,9 +60,8 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
             continue
         if isinstance(node, ast.expr) and (isinstance(value, float) or node in weights):
             low, high = sorted((value / 2, value * 2))
-            constants.append(
-                Constant(node, low, high, node in signed and value == int(value), steps.get(node, 0.0))
-            )
+            whole = node in signed and value == int(value)
+            constants.append(Constant(node, low, high, whole, steps.get(node, 0.0), node in leading))
     return sorted(constants, key=_position)
 
 
@@ -68,6 +72,12 @@ def _exponent_and_base(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
         case ast.Call(function, [base, exponent, *_]) if ast.unparse(function).endswith(("pow", "power")):
             return exponent, base
     return None
+
+
+def _first_factor(node: ast.expr) -> ast.expr:
+    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div):
+        node = node.left
+    return node
 
 
 def _steps(node: ast.AST) -> list[tuple[ast.expr, float]]:
@@ -111,19 +121,16 @@ def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> l
 def with_values(source: str, constants: Sequence[Constant], values: Sequence[float], figures: int = 6) -> str:
     """The source in which the constants were found, unchanged but for them."""
     lines = source.encode().splitlines(keepends=True)  # the parser's columns count bytes
-    for constant, value in sorted(zip(constants, values, strict=True), key=lambda pair: _position(pair[0]))[
-        ::-1
-    ]:
+    pairs = zip(constants, values, strict=True)
+    for constant, value in sorted(pairs, key=lambda pair: _position(pair[0]), reverse=True):
         literal, text = constant.literal, constant.written(value, figures)
         first, last = literal.lineno - 1, (literal.end_lineno or literal.lineno) - 1
         before, after = lines[first][: literal.col_offset], lines[last][literal.end_col_offset :]
         # `-2 ** x` would negate the power, and `2.real` would not parse.
         if (text.startswith("-") and re.match(rb"\s*\*\*", after)) or after.startswith(b"."):
             text = f"({text})"
-        elif (
-            text.startswith("-") and (sign := re.search(rb"[\w)\]] ([+-]) $", before)) and after[:3] == b" * "
-        ):
-            before, text = before[:-2] + (b"- " if sign[1] == b"+" else b"+ "), text[1:]
+        elif text.startswith("-") and constant.leads_summand and before[-2:] in _TURNED:
+            before, text = before[:-2] + _TURNED[before[-2:]], text[1:]
         lines[first : last + 1] = [before + text.encode() + after]
     return b"".join(lines).decode()
 

@@ -18,7 +18,7 @@ from hardcase.execution.screening import STANDARD_MODULES
 from hardcase.llm.backbone import Backbone
 from hardcase.llm.embeddings import Embedder
 from hardcase.search.budget import Budget
-from hardcase.search.prompts import Prompts
+from hardcase.search.prompts import Prompts, templates
 from hardcase.search.ranking import Ranking, Statistic
 from hardcase.search.stored import StoredRun, find_runs
 from hardcase.seeds import digest
@@ -145,17 +145,9 @@ class Plan:
 
     @cached_property
     def prompts(self) -> Prompts:
-        module = Path(inspect.getfile(self.search))
-        folders = [module.parent / "prompts" / module.stem, _PACKAGE / "methods" / "prompts" / "shared"]
         inline = self.search.__globals__.get("PROMPTS", {})
-        if replacements := self.method.prompts:
-            known = Prompts(folders, inline).contents()
-            if not known.keys() & {path.name for path in replacements.glob("*.md")}:
-                raise HardcaseError(f"method.prompts={replacements} holds none of {', '.join(known)}.")
-            folders.insert(0, replacements)
         return Prompts(
-            folders,
-            inline,
+            templates(Path(inspect.getfile(self.search)), inline, self.method.prompts),
             description=self.task.description,
             function=self.task.function,
             signature=self.task.interface.signature,
@@ -171,7 +163,7 @@ class Plan:
         plug_ins = {Path(inspect.getfile(code)) for code in (self.search, type(self.task))}
         return digest(
             {**self.task.values, "starter": self.starter and self.starter.source},
-            {**self.method.identity, "prompts": self.prompts.contents()},
+            {**self.method.identity, "prompts": self.prompts.contents},
             [self.task.description, self.task.interface.signature],
             sorted(plugins.read(path) for path in plug_ins if _PACKAGE not in path.parents),
             self.partition and [each.key for each in self.partition.train],
