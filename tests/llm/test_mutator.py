@@ -307,6 +307,15 @@ def test_combining_carries_the_other_parents_terms_over_under_the_first_ones_nam
     assert any("np.tanh(d) * p" in child for child in children)
 
 
+def test_combining_takes_only_the_features_that_are_new_with_their_weights():
+    case = Case("cvrp_aco/inverse_distance")
+    ours = case.starter.replace("1 / distance_matrix", "1 / distance_matrix * (demands + 0.1) ** 0.3")
+    theirs = ours.replace("** 0.3", "** (-0.9) * distance_matrix[0] ** 0.7")
+    replies = [breed(case.request(seed, "combine", ours, theirs)) for seed in range(8)]
+    merged = {source.splitlines()[-1] for idea, source in replies if "features" in idea}
+    assert merged == {"    return 1 / distance_matrix * (demands + 0.1) ** 0.3 * distance_matrix[0] ** 0.7"}
+
+
 def test_what_guards_feasibility_or_ends_a_loop_is_left_alone():
     case = Case("cvrp/savings")
     parent = """

@@ -25,13 +25,9 @@ async def polish(run: Run, winner: Candidate) -> Candidate:
     tuned = await tune(run, simple, settings.final_tuning, 4 * size, boldness=1)
     if tuned is winner:
         return winner
-    best = await run.winner([simple, tuned], run.draw(LOOKS[-1] * size, "polished"))
-    # A variant gets its first valid answers here, fed from outside if it is an online program.
-    return (
-        best
-        if (await run.score(best, [each.environment for each in best.record], afresh=True)).valid
-        else winner
-    )
+    batch = run.draw(LOOKS[-1] * size, "polished")
+    best = await run.winner([simple, tuned], batch)
+    return best if best is winner or (await run.score(best, batch, afresh=True)).valid else winner
 
 
 async def simplify(run: Run, winner: Candidate) -> Candidate:

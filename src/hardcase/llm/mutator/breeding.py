@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hardcase.llm.backbone import Intent, Request
 from hardcase.llm.mutator.edits import Edit, Editor
-from hardcase.llm.mutator.features import curve, extend
+from hardcase.llm.mutator.features import curve, extend, merge
 from hardcase.llm.mutator.layout import pruned, write
 from hardcase.llm.mutator.lookahead import look_ahead
 from hardcase.llm.mutator.parent import Parent, analyse, definition, size
@@ -40,7 +40,7 @@ _WEIGHTS: dict[Operator, tuple[int, int, int]] = {
 }
 _SPECIAL: dict[Intent, Mix] = {
     "tune": {Editor.tune: 4, Editor.weigh: 1},
-    "combine": {Editor.graft: 1},
+    "combine": {merge: 3, Editor.graft: 1},
     "simplify": {Editor.prune: 1},
     "deepen": {look_ahead: 1, _restart: 1},
 }

@@ -184,7 +184,7 @@ class Editor:
         source = self.dice.weighted([(site, site.weight) for site in donor.sites])
         shape = source.kind.shape
         site = self.site(lambda site: fits(shape, site.kind.shape) and bool(shape) == bool(site.kind.shape))
-        node = self._carried(source, donor, site) if site else None
+        node = self.carried(source, donor, site) if site else None
         if site is None or node is None or (text := ast.unparse(node)) == site.text:
             return None
         term = Term(f"({text})", shape, source.kind.nonnegative)
@@ -252,7 +252,7 @@ class Editor:
     def _holds_spread(self, node: ast.expr, site: Site) -> bool:
         return self.parent.restarts and any(site.scope.get(name) == SETTING for name in names(node))
 
-    def _carried(self, source: Site, donor: Parent, site: Site) -> ast.expr | None:
+    def carried(self, source: Site, donor: Parent, site: Site) -> ast.expr | None:
         """The donor's expression in the names around `site`, or None if it needs one that is not there."""
         node = source.node
         for _ in range(_MAX_INLINED):

@@ -1,8 +1,13 @@
 """Edits that give a tuner something to work on: features with a constant each, and curves."""
 
+import ast
+import re
+
 from hardcase.llm.mutator.edits import Edit, Editor, rewrite
 from hardcase.llm.mutator.parent import Site
 from hardcase.llm.mutator.terms import Dice, Term
+
+_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
 def extend(editor: Editor) -> Edit | None:
@@ -21,6 +26,31 @@ def extend(editor: Editor) -> Edit | None:
         text += f" * {_factor(dice, feature, positive)}" if multiplies else f" {summand(dice, feature)}"
     count = "a weighted feature" if len(features) == 1 else f"{len(features)} weighted features"
     return rewrite(site, text, f"Bring {count} into {{}}")
+
+
+def merge(editor: Editor) -> Edit | None:
+    """Brings in the features of another parent that this one lacks, with their weights."""
+    site = editor.site(lambda site: site.whole and bool(site.kind.shape))
+    if site is None or not editor.donors:
+        return None
+    donor = editor.dice.choice(editor.donors)
+    parts = {each.node: each for each in donor.sites}
+    scores = [each.node for each in donor.sites if each.whole and each.kind.shape == site.kind.shape]
+    node, links = editor.dice.choice(scores) if scores else None, list[str]()
+    while isinstance(node, ast.BinOp) and type(node.op) in _SIGNS:
+        feature = editor.carried(parts[node.right], donor, site) if node.right in parts else None
+        if feature and _form(ast.unparse(feature)) not in _form(site.text):
+            links.insert(0, f"{_SIGNS[type(node.op)]} ({ast.unparse(feature)})")
+        node = node.left
+    text = site.text
+    for link in links[-3:]:
+        text = f"({text}) {link}"
+    return rewrite(site, text, "Bring another parent's features into {}") if links else None
+
+
+def _form(text: str) -> str:
+    """Tuning changes a feature's constants, and not what it is."""
+    return re.sub(r"[-()]|\b\d+\.\d+", "", text)
 
 
 def summand(dice: Dice, feature: Term) -> str:

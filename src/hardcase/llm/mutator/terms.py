@@ -128,7 +128,13 @@ class Grower:
         return Term(text, broadcast(a.shape, b.shape), nonnegative)
 
     def feature(self) -> Term:
-        """A plain term, such as someone would list in a regression."""
+        """A plain term, such as someone would list in a regression. If it can, it tells the options apart."""
+        for _ in range(_TRIES):
+            if (term := self._feature()).shape[-1:] == self.shape[-1:]:
+                break
+        return term
+
+    def _feature(self) -> Term:
         square = len(self.shape) == 2 and self.shape[0] == self.shape[1]
         if square and self.dice.chance(0.45):
             return self._of_both_ends()
