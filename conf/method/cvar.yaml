@@ -16,4 +16,7 @@ exemplars: 0
 ideas: false
 archive: ${by_budget:{paper:8,quick:4,smoke:2}}
 final_selection: ${.min_losses}
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

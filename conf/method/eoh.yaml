@@ -11,4 +11,7 @@ offspring: ${.population}
 parents: 2
 archive: ${by_budget:{paper:8,quick:4,smoke:2}}
 final_selection: 0
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

@@ -12,4 +12,7 @@ period: 30000
 resets: ${by_budget:{paper:4,quick:2,smoke:1}}
 archive: ${by_budget:{paper:8,quick:4,smoke:2}}
 final_selection: 0
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

@@ -5,4 +5,7 @@ ranking: objective
 q: 0.9
 archive: 8
 final_selection: 0
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

@@ -10,4 +10,7 @@ initial_heat: 0.3
 hint: ""
 archive: ${by_budget:{paper:8,quick:4,smoke:2}}
 final_selection: 0
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

@@ -36,4 +36,7 @@ embeddings:
 
 archive: ${by_budget:{paper:8,quick:4,smoke:2}}
 final_selection: 0
+final_tuning: 0
+simplify: false
+trial_size: 4
 prompts: null

@@ -15,6 +15,7 @@ from tests.support.story import TOLD_LOSS, with_starter
 METHODS = {name: compose(f"method={name}")["method"] for name in choices("method")}
 SEARCHES = [name for name in METHODS if name != "handcrafted"]
 TASKS = choices("task")
+VARIANTS = "tuned", "simplified"
 SMOKE = compose("budget=smoke")["budget"]["candidates"]
 
 
@@ -78,7 +79,10 @@ def run(out, method, server, *overrides):
 
 def finished(discovery, candidates=SMOKE):
     assert discovery.state == "finished", discovery.reason
-    slots = [row["id"] for row in journal(discovery.folder, "SELECT id FROM candidates")]
+    slots = [
+        row["id"]
+        for row in journal(discovery.folder, f"SELECT id FROM candidates WHERE operator NOT IN {VARIANTS}")
+    ]
     assert (discovery.summary["candidates"], slots) == (candidates, list(range(candidates)))
     return discovery
 
@@ -143,7 +147,7 @@ def test_concurrency_racing_and_a_stop_change_nothing(tmp_path, told, method):
 @pytest.mark.parametrize("reply", [case("", usual=False), "I would rather talk about the weather."])
 def test_with_no_code_at_all_the_starter_is_frozen(tmp_path, told, method, reply):
     with ModelServer(lambda body: reply) as server:
-        discovery = run(tmp_path, method, server, *told, "budget.candidates=12")
+        discovery = run(tmp_path, method, server, *told, "budget.candidates=12", "method.final_tuning=0")
     assert discovery.summary["failures"] == {"no_code": 12 - starters(discovery)}
     if starters(discovery):
         assert finished(discovery, 12).summary["best"]["candidate"] == 0
