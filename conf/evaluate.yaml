@@ -30,7 +30,7 @@ hydra:
 
       Keys:
         runs                  a folder with runs anywhere below it, or a list of folders (outputs)
-        program               with task: a file, a folder of files, or a classical heuristic's name
+        program               with task: a file, a folder, a classical heuristic's name, or discovered
         split                 one or a list of heldout, transfer, public (all three)
         instances             a file or a folder, in place of the splits
         baseline              a row, classical heuristic or file to compare with (the best control)

@@ -20,6 +20,7 @@ from hardcase.llm.mutator.cuts import cuts
 from hardcase.llm.mutator.layout import write
 from hardcase.llm.mutator.parent import ATTEMPT, POLICY, analyse
 from hardcase.llm.replies import extract_code, extract_idea
+from hardcase.seeds import digest
 from hardcase.tasks.interface import Interface
 from hardcase.tasks.task import PROGRAMS
 
@@ -142,6 +143,13 @@ def test_offspring_stay_valid_and_small_down_the_generations(name):
 def test_a_signature_alone_gives_some_programs_that_work(name):
     case = Case(name)
     assert sum(case.works(case.child(seed, "new", starter=False)) for seed in range(30)) >= 5
+
+
+def test_the_revision_goes_up_when_replies_change():
+    """Otherwise runs of two mutators would share a folder, and be pooled as seeds."""
+    sources = [Case(name).lineage(10)[0] for name in STARTERS]
+    trees = [ast.unparse(ast.parse(source)) for group in sources for source in group]
+    assert (Mutator().identity, digest(trees)[:10]) == ({"revision": 2}, "eb944d8fcd")
 
 
 def test_a_reply_depends_on_neither_hash_order_nor_history():
