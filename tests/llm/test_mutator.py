@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import inspect
 import json
 import os
 import random
@@ -269,6 +270,30 @@ def test_a_named_part_stays_before_what_changes_its_inputs():
     source = "def priority(item, bins):\n    term = bins * 2\n    bins = bins - item\n    return term - bins"
     parent = analyse(source, case.function, case.signature)
     assert case.run(write(parent, parent.body)).tolist() == [40, 120, 57, 84, 120]
+
+
+def test_cuts_spare_a_named_guard_and_those_already_tried():
+    case = Case("binpack/best_fit")
+    source = "def priority(item, bins):\n    eps = 1e-9\n    return np.sqrt(bins) / (bins + eps)"
+    found = cuts(analyse(source, case.function, case.signature), {"np.sqrt(_)"})
+    assert {cut.removed for cut in found} == {"_ / (bins + eps)", "np.sqrt(bins) / _"}
+
+
+def test_a_program_too_deep_to_read_or_to_write_has_no_cuts():
+    case = Case("binpack/best_fit")
+    chain = "".join(f"    term_{at + 1} = term_{at} + bins\n" for at in range(400))
+    source = f"def priority(item, term_0):\n{chain}    return term_400"
+    assert analyse(source, case.function, case.signature) is None
+
+    parts = ", ".join(["np.sqrt(bins) * np.log1p(bins)"] * 60)
+    source = f"def priority(item, bins):\n    np.stack(({parts}))\n    return np.sqrt(bins)"
+    parent, limit = analyse(source, case.function, case.signature), sys.getrecursionlimit()
+    assert next(cuts(parent), None)
+    sys.setrecursionlimit(len(inspect.stack(0)) + 100)  # Hundreds of parts would take seconds.
+    try:
+        assert next(cuts(parent), None) is None
+    finally:
+        sys.setrecursionlimit(limit)
 
 
 def test_cuts_spare_what_keeps_a_divisor_from_zero():

@@ -63,6 +63,17 @@ def test_weights_exponents_and_levels_may_cross_zero_and_thresholds_may_not():
     assert steps == pytest.approx([0.2, 0, 0.6, 2**0.5, 2**0.5, 0])
 
 
+def test_a_number_that_touches_a_keyword_stays_apart_from_it():
+    source, constants = found("return-0.5 if item else.25")
+    assert with_values(source, constants, [2, 3]).endswith("return(2.0) if item else(3.0)\n")
+
+
+@pytest.mark.parametrize("huge", ["1e9", "-1e999", "1" + "0" * 400], ids=["large", "infinite", "no float"])
+def test_what_stands_for_infinity_sets_no_step(huge):
+    (constant,) = found(f"return np.array([0.5, {huge}, 0, 0])[0] * bins * {huge}")[1]
+    assert constant.step == pytest.approx(0.1)
+
+
 def test_names_are_found_at_the_top_level_and_among_defaults():
     source = "A = 1\nB: float = -0.5\nC = A\ndef f(x, d=2, e=3, *, g, h=4):\n    i = 5\n"
     ranges = {"A": (0, 9), "B": (-1, 1), "C": (0, 1), "x": (0, 1), "d": (0.0, 1), "h": (1, 5), "i": (0, 1)}

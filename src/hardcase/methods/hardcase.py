@@ -43,6 +43,7 @@ class Settings(MethodSettings):
 async def search(run: Run, settings: Settings) -> None:
     size, deepening = settings.trial_size, min(settings.deepening, run.remaining // 4)
     population = await run.starter(run.draw(size, "starter"))
+    run.favourite = min(population, default=None)
 
     while run.remaining:
         last = run.remaining <= deepening
@@ -54,6 +55,7 @@ async def search(run: Run, settings: Settings) -> None:
         winners = await contest(run, settings, "offspring", offspring, size)
         tuned = await tune_the_best(run, winners, settings)
         population = await contest(run, settings, "places", population + winners + tuned, 8 * size)
+        run.favourite = min(population, default=None)
         run.end_generation(population)
 
     run.archive.offer(*population)
@@ -65,6 +67,8 @@ def propose(run: Run, slot: int, population: Sequence[Candidate], intent: Intent
     parents = by_rank(run.rng("parents", slot), population, 1)
     if intent == "combine":
         parents += by_rank(run.rng("mate", slot), [each for each in population if each not in parents], 1)
+        if len(parents) == 1 and run.plan.backbone.is_model:  # the mutator falls back on this by itself
+            intent = "refine"
     prompt = run.prompt("improve", intent=intent, parents=parents)
     return run.write(slot, prompt, intent=intent, parents=parents)
 
@@ -74,9 +78,12 @@ async def contest(
 ) -> list[Candidate]:
     """Successive halving: all run on the same environments, and the better half goes on to twice as many."""
     batch = run.draw(size, name, run.generation) if settings.fresh else run.plan.training_set
+    unled = not run.favourite
     while True:
         await together(run.score(each, batch, afresh=True) for each in entrants)
         entrants = best_distinct(entrants, max(settings.population, len(entrants) // 2))
+        if unled:
+            run.favourite = min(entrants, default=None)
         if len(entrants) <= settings.population or not settings.fresh:
             return entrants[: settings.population]
         batch = batch + run.draw(len(batch), name, run.generation, len(batch))

@@ -56,7 +56,7 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
     constants = []
     for node in nodes:
         value = number(node)
-        if not value or node in covered or not _GUARD < abs(value) < 1 / _GUARD:
+        if not value or node in covered or _size(node) <= _GUARD:
             continue
         if isinstance(node, ast.expr) and (isinstance(value, float) or node in weights):
             low, high = sorted((value / 2, value * 2))
@@ -86,12 +86,17 @@ def _steps(node: ast.AST) -> list[tuple[ast.expr, float]]:
         case ast.BinOp(left, ast.Mult(), right):
             parts = [left, right]
         case ast.List(levels) if levels:
-            size = math.hypot(*(number(each) or 0 for each in levels)) / math.sqrt(len(levels))
+            size = math.hypot(*map(_size, levels)) / math.sqrt(len(levels))
             return [(each, 0.4 * size) for each in levels]
         case _:
             parts = list((_exponent_and_base(node) or ())[:1])
-    sizes = [(part, abs(number(part) or 0)) for part in parts]
-    return [(part, 0.25 * size + min(0.1, size)) for part, size in sizes]
+    return [(part, 0.25 * _size(part) + min(0.1, _size(part))) for part in parts]
+
+
+def _size(node: ast.AST) -> float:
+    """0 for what is no number, or stands for infinity."""
+    size = abs(number(node) or 0)
+    return size if size < 1 / _GUARD else 0
 
 
 def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> list[Constant]:
@@ -126,8 +131,9 @@ def with_values(source: str, constants: Sequence[Constant], values: Sequence[flo
         literal, text = constant.literal, constant.written(value, figures)
         first, last = literal.lineno - 1, (literal.end_lineno or literal.lineno) - 1
         before, after = lines[first][: literal.col_offset], lines[last][literal.end_col_offset :]
-        # `-2 ** x` would negate the power, and `2.real` would not parse.
-        if (text.startswith("-") and re.match(rb"\s*\*\*", after)) or after.startswith(b"."):
+        # `-2 ** x` would negate the power, and `2.real` or `return0.5` would not parse.
+        touches = before[-1:].isalpha() or re.match(rb"[.\w]", after)
+        if touches or (text.startswith("-") and re.match(rb"\s*\*\*", after)):
             text = f"({text})"
         elif text.startswith("-") and constant.leads_summand and before[-2:] in _TURNED:
             before, text = before[:-2] + _TURNED[before[-2:]], text[1:]

@@ -93,7 +93,8 @@ class Discovery:
         def end(best: Candidate | None, status: str, reason: str | None) -> None:
             record.put_fact("seconds", clock.seconds)
             # A replay that is cut short must not replace what an earlier command froze.
-            if status == "finished" or len(run.candidates) >= self.summary.get("candidates", 0):
+            reached = self.summary.get("candidates", 0), self.summary.get("executions", 0)
+            if status == "finished" or (len(run.candidates), scorer.executions) >= reached:
                 ending = {"executions": scorer.executions, "seconds": round(clock.seconds, 1)}
                 self.summary = freeze(
                     run, best, self.folder, record.accounts, status=status, reason=reason, **ending
@@ -104,6 +105,7 @@ class Discovery:
             await plan.search(run, plan.method)
             if not (best := await run.select_final()):
                 raise HardcaseError(f"No candidate was valid. {_commonest_failure(run)}")
+            run.favourite = best
             best = await polish(run, best)
         except (HardcaseError, asyncio.CancelledError) as error:
             end(run.leader, "stopped", str(error) or "Interrupted.")

@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 import hardcase
 from hardcase import plugins
@@ -46,7 +47,7 @@ class MethodSettings:
     """Generations of CMA-ES on the winner's constants. 0 is off."""
     simplify: bool = False
     """Cuts from the winner what does not earn its place."""
-    trial_size: Count = 4
+    trial_size: Annotated[Count, Field(le=1000)] = 4
     """The environments on which a variant is first tried."""
     prompts: Path | None = None
     """A folder whose templates replace those of the same name."""

@@ -52,6 +52,8 @@ class Run:
         """What tuning and simplifying gave. They take no slot, and their ids follow the last one."""
         self.tried: Counter[str] = Counter()
         """How many programs were run on the way to those, by operator."""
+        self.favourite: Candidate | None = None
+        """The leader, for a method whose candidates' records are from different batches."""
         self.unusable: Counter[str] = Counter()
         """Replies that could not be used, by role."""
         self.went_without_advice = False
@@ -233,8 +235,9 @@ class Run:
 
     @property
     def leader(self) -> Candidate | None:
-        """The archive's best or, until it has one, the provisional best."""
-        for group in (self.archive.members, self._population, self.candidates.values()):
+        """The favourite, or the archive's best or, until it has one, the provisional best."""
+        favourites = [self.favourite] if self.favourite else []
+        for group in (favourites, self.archive.members, self._population, self.candidates.values()):
             if valid := [candidate for candidate in group if candidate.valid]:
                 return min(valid)
         return None

@@ -27,8 +27,8 @@ async def tune(
     run: Run, candidate: Candidate, generations: int, size: int, boldness: float = 1.5
 ) -> Candidate:
     """A variant that has no score yet, or the candidate itself if there was nothing to change."""
-    constants = find_constants(candidate.source, run.task.interface)[:MOST_CONSTANTS]
-    if not (constants and generations):
+    constants = find_constants(candidate.source, run.task.interface)[:MOST_CONSTANTS] if generations else []
+    if not constants:
         return candidate
     from cmaes import CMA  # it imports SciPy's statistics, which takes a second
 
@@ -62,8 +62,8 @@ async def tune(
         )
         means.append(optimiser.mean.copy())
         if len(set(standings)) == 1:  # the constants make no difference here
+            if not generation:
+                return candidate
             break
     source = source_at(np.mean(means[len(means) // 2 :], axis=0))
-    return (
-        run.vary(candidate, source, "tuned") if len(means) > 1 and source != candidate.source else candidate
-    )
+    return candidate if source == candidate.source else run.vary(candidate, source, "tuned")

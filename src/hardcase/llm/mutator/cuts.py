@@ -1,13 +1,13 @@
 """Every way to shorten a program by putting an operand in the place of its expression."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from hardcase.llm.mutator.breeding import applied
 from hardcase.llm.mutator.edits import cut, operands
 from hardcase.llm.mutator.parent import Parent
-from hardcase.llm.mutator.trees import changed, replace
+from hardcase.llm.mutator.trees import changed, children, number, replace, walk
 
 
 class Cut(NamedTuple):
@@ -16,9 +16,28 @@ class Cut(NamedTuple):
     source: str
 
 
-def cuts(parent: Parent) -> Iterator[Cut]:
+def cuts(parent: Parent, tried: Container[str] = ()) -> Iterator[Cut]:
     """The outermost first."""
+    guards = _guards(parent)
     for site in sorted(parent.sites, key=lambda site: (site.role.hops, -len(site.text))):
+        if any(isinstance(part, ast.Name) and part.id in guards for part in children(site.node)):
+            continue
         for operand in operands(parent, site):
             removed = ast.unparse(replace(changed(site.node), {operand: ast.Name("_")}))
-            yield Cut(removed, applied(parent, cut(site, operand)))
+            if removed in tried:
+                continue
+            try:
+                yield Cut(removed, applied(parent, cut(site, operand)))
+            except RecursionError:  # It has a line of hundreds of parts, which cannot be laid out.
+                return
+
+
+def _guards(parent: Parent) -> set[str]:
+    """Variables such as `eps = 1e-9`, which keep a divisor from zero as the number itself would."""
+    found = set()
+    for node in walk(ast.Module([each for each in parent.body if isinstance(each, ast.FunctionDef)], [])):
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
+                if abs(number(value) or 1) <= 1e-6:
+                    found.add(name)
+    return found

@@ -184,7 +184,7 @@ def analyse(source: str, function: str, signature: str) -> Parent | None:
         return None
     try:
         return Parent(module, function, definition(signature))
-    except ProgramFault:
+    except (ProgramFault, RecursionError):  # Inlining deepens a tree.
         return None
 
 
