@@ -1,9 +1,11 @@
 """From real runs to a report's files, in this process."""
 
+import contextlib
 import dataclasses
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -14,7 +16,7 @@ import pytest
 from hardcase.api import objects
 from hardcase.errors import HardcaseError
 from hardcase.problems import flowshop
-from hardcase.reports import charts, drawings, evaluation, plots, subjects, summary
+from hardcase.reports import charts, costs, drawings, evaluation, failures, plots, subjects, summary
 from hardcase.reports.baseline import with_baseline
 from hardcase.reports.history import History
 from hardcase.reports.replay import STORE, Replayer, Trial
@@ -24,6 +26,7 @@ from hardcase.search.budget import Budget
 from hardcase.search.plan import TimeLimits
 from tests.support.engine import choices, discover, execute, make_task, read_csv, served_by, warm
 from tests.support.model_server import ModelServer, Response
+from tests.support.story import CRASH, Story
 
 ATTACK = "</pre></details><script>alert(1)</script><img src=x onerror=alert(2)>"
 LABEL = r"=<b id=label>$\x{&_#%é中"
@@ -316,3 +319,29 @@ def test_one_program_needs_no_plotting_library_and_the_second_time_no_worker(tmp
     for expected in ("False True", "False False"):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
         assert done.stdout.splitlines()[-1:] == [expected], done.stderr
+
+
+def tables_of(root, folder):
+    (chapter,) = report_on(root, folder, controls=False)[0].chapters
+    tables = costs.finished(chapter.task, chapter.searches), failures.in_searches("", chapter.searches)
+    return [
+        table and dict(zip((each.title for each in table.columns), table.lines[0].cells, strict=True))
+        for table in tables
+    ]
+
+
+def test_variants_are_counted_apart_and_a_failure_that_ended_a_race_is_counted(tmp_path):
+    """Candidate 2 crashes, and the tuned variant of candidate 1 is put on record as failed."""
+    settings = "method=hardcase", "method.ranking=objective", "method.trial_size=2", "method.final_tuning=0"
+    run = Story(tmp_path, ["5.0", CRASH], *settings).run
+    with contextlib.closing(sqlite3.connect(run.folder / "journal.sqlite")) as db, db:
+        assert db.execute("UPDATE candidates SET status = 'timeout' WHERE operator = 'tuned'").rowcount
+    took, failed = tables_of(run.folder, tmp_path / "report")
+    assert (took["Candidates"].mean, took["Variants"].mean) == (3, 16)
+    assert run.summary["rejected_early"] == 1
+    assert History(run.folder).failures(3) == [(failed["Cause"], 1, failed["Example"])]
+    assert run.summary["failures"] == {failed["Cause"]: failed["Count"]}
+
+    del run.summary["variants"]
+    (run.folder / "summary.json").write_text(json.dumps(run.summary))
+    assert "Variants" not in tables_of(run.folder, tmp_path / "report")[0]

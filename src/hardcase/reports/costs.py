@@ -15,24 +15,33 @@ def finished(task: str, rows: Mapping[str, Row]) -> Table | None:
         summaries = [run.summary for run in row.runs]
 
         def each(name: str) -> Spread:
-            mean, std = Spread.of([summary[name] for summary in summaries])
-            return Spread(mean, std or None)
+            return _spread([summary[name] for summary in summaries])
 
-        counts: list[Cell] = [len(summaries), *map(each, ("candidates", "executions", "calls"))]
+        variants = _spread([sum(summary.get("variants", {}).values()) for summary in summaries])
+        counts: list[Cell] = [len(summaries), each("candidates"), variants if variants.mean else None]
+        counts += map(each, ("executions", "calls"))
         if not each("tokens").mean:
             return [*counts, None, None, None]
         if any(summary["usd"] is None for summary in summaries):
             return [*counts, each("tokens"), "unpriced", None]
         return [*counts, each("tokens"), each("usd"), each("usd").mean * len(summaries)]
 
-    columns = [Column(title, digits=0) for title in ("Seeds", "Candidates", "Executions", "Calls", "Tokens")]
+    titles = "Seeds", "Candidates", "Variants", "Executions", "Calls", "Tokens"
+    columns = [Column(title, digits=0) for title in titles]
+    varied = any(run.summary.get("variants") for row in rows.values() for run in row.runs)
+    variants = ["Variants are the programs that tuning and simplifying ran. They take no call."] * varied
     table = Table(
         title=f"{task}: what a search took",
         columns=[*columns, Column("Dollars", digits=3), Column("Dollars, all seeds")],
         sections=[Section([Line(name, cells(row)) for name, row in rows.items()])],
-        notes=[origin(rows.items()), "Means over seeds, with the standard deviation."],
+        notes=[origin(rows.items()), "Means over seeds, with the standard deviation.", *variants],
     )
     return table.without_empty_columns() if rows else None
+
+
+def _spread(values: Sequence[float]) -> Spread:
+    mean, std = Spread.of(values)
+    return Spread(mean, std or None)
 
 
 def unfinished(runs: Sequence[StoredRun]) -> Table | None:

@@ -25,7 +25,7 @@ def in_searches(task: str, searches: Mapping[str, Row]) -> Table | None:
     for name, row in searches.items():
         counts, examples = Counter[str](), dict[str, str]()
         for run in row.runs:
-            for status, count, detail in History(run.folder).failures():
+            for status, count, detail in History(run.folder).failures(run.summary["candidates"]):
                 counts[status] += count
                 examples.setdefault(status, detail)
         total = sum(run.summary["candidates"] for run in row.runs)

@@ -29,7 +29,7 @@ class Generation(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A candidate, as the journal has it."""
+    """A candidate or a variant, as the journal has it."""
 
     id: int
     generation: int
@@ -100,11 +100,15 @@ class History:
             outcomes[program].append(Outcome(status, objective, reference))
         return {candidate: outcomes[program] for candidate, program in programs.items()}
 
-    def failures(self) -> list[tuple[str, int, str]]:
-        """Each cause for which candidates failed, the commonest first: its count, and the first example."""
+    def failures(self, candidates: int) -> list[tuple[str, int, str]]:
+        """Each cause for which candidates failed, the commonest first: its count, and the first example.
+
+        `candidates` is how many the run had. Higher ids are those of variants.
+        """
         rows = self._query(
             "SELECT status, count(*), detail, min(id) FROM candidates WHERE status != 'ok'"
-            " AND NOT rejected_early GROUP BY status ORDER BY 2 DESC, 1"
+            " AND id < ? GROUP BY status ORDER BY 2 DESC, 1",
+            candidates,
         )
         return [(status, count, detail) for status, count, detail, _ in rows]
 
