@@ -35,7 +35,7 @@ def test_evaluate_names_one_as_a_program_and_as_a_baseline(tmp_path):
     )
     mean, _ = read_csv(tmp_path / "comparisons.csv")
     assert (mean["method"], mean["baseline"]) == ("prize_per_weight", "discovered")
-    assert float(mean["low"]) > 0
+    assert float(mean["difference"]) > 1
 
 
 def test_a_task_without_one_is_told_which_have(tmp_path):
