@@ -109,6 +109,8 @@ class Study:
         heading("Task", "Seeds", "EoH", "Hardcase", "Reached", "Executions: EoH", "Hardcase", "Variants")
         for task in self.options.tasks:
             both = [self.runs(task, method) for method in ("eoh", "hardcase")]
+            if not all(both):
+                continue
             theirs, ours = (
                 median(mean(rows, "loss") for rows in self.replay(task, {"runs": runs})) for runs in both
             )
