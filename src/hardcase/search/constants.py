@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 from hardcase.llm.mutator.kinds import Kind
 from hardcase.llm.mutator.parent import analyse
-from hardcase.llm.mutator.trees import number, walk
+from hardcase.llm.mutator.trees import GUARD, number, walk
 from hardcase.tasks.interface import Interface
 
-_GUARD = 1e-6
-"""Smaller numbers only keep a divisor from zero, and those above its reciprocal stand for infinity."""
 _TURNED = {b"+ ": b"- ", b"- ": b"+ "}
 
 
@@ -56,7 +54,7 @@ def find_constants(source: str, interface: Interface) -> list[Constant]:
     constants = []
     for node in nodes:
         value = number(node)
-        if not value or node in covered or _size(node) <= _GUARD:
+        if not value or node in covered or _size(node) <= GUARD:
             continue
         if isinstance(node, ast.expr) and (isinstance(value, float) or node in weights):
             low, high = sorted((value / 2, value * 2))
@@ -96,7 +94,7 @@ def _steps(node: ast.AST) -> list[tuple[ast.expr, float]]:
 def _size(node: ast.AST) -> float:
     """0 for what is no number, or stands for infinity."""
     size = abs(number(node) or 0)
-    return size if size < 1 / _GUARD else 0
+    return size if size < 1 / GUARD else 0
 
 
 def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> list[Constant]:

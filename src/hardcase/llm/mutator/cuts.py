@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hardcase.llm.mutator.breeding import applied
 from hardcase.llm.mutator.edits import cut, operands
 from hardcase.llm.mutator.parent import Parent
-from hardcase.llm.mutator.trees import changed, children, number, replace, walk
+from hardcase.llm.mutator.trees import children, is_guard, replace, walk
 
 
 class Cut(NamedTuple):
@@ -23,7 +23,7 @@ def cuts(parent: Parent, tried: Container[str] = ()) -> Iterator[Cut]:
         if any(isinstance(part, ast.Name) and part.id in guards for part in children(site.node)):
             continue
         for operand in operands(parent, site):
-            removed = ast.unparse(replace(changed(site.node), {operand: ast.Name("_")}))
+            removed = ast.unparse(replace(site.node, {operand: ast.Name("_")}))
             if removed in tried:
                 continue
             try:
@@ -38,6 +38,6 @@ def _guards(parent: Parent) -> set[str]:
     for node in walk(ast.Module([each for each in parent.body if isinstance(each, ast.FunctionDef)], [])):
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
-                if abs(number(value) or 1) <= 1e-6:
+                if is_guard(value):
                     found.add(name)
     return found

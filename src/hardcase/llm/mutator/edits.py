@@ -14,6 +14,7 @@ from hardcase.llm.mutator.trees import (
     changed,
     children,
     expression,
+    is_guard,
     names,
     number,
     parameters,
@@ -287,7 +288,7 @@ def operands(parent: Parent, site: Site) -> list[ast.expr]:
             parts = read_call(call).arguments
         case _:
             return []
-    if any(abs(number(part) or 1) <= 1e-6 for part in parts):
+    if any(map(is_guard, parts)):
         return []  # It keeps a divisor from zero, which other instances may need.
     kinds = [parent.kinds.get(part) for part in parts]
     return [

@@ -22,7 +22,7 @@ from hardcase.llm.mutator.trees import (
 
 _WIDTH = 100
 _SHORTEST_TERM = 25
-_CHAINS = ({ast.Add: "+", ast.Sub: "-"}, {ast.Mult: "*", ast.Div: "/"})
+_CHAINS = ((ast.Add, ast.Sub), (ast.Mult, ast.Div))
 
 # An offspring shares all but a few statements with its parent, whose text is therefore made once.
 _texts: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
@@ -141,9 +141,9 @@ class _Writer:
 
 def _chain(node: ast.expr) -> list[tuple[ast.expr, str]]:
     """The operands of a sum or a product, each with its text from its operator on."""
-    signs = next((each for each in _CHAINS if type(getattr(node, "op", None)) in each), {})
+    operators = next((each for each in _CHAINS if type(getattr(node, "op", None)) in each), ())
     links = []
-    while isinstance(node, ast.BinOp) and type(node.op) in signs:
+    while isinstance(node, ast.BinOp) and type(node.op) in operators:
         links.append((node.right, ast.unparse(changed(node, left=ast.Name("_")))[2:]))
         node, last = node.left, node
     if not links:

@@ -13,7 +13,7 @@ from hardcase.llm.mutator.primitives import PRIMITIVES, RANK
 from hardcase.llm.mutator.roles import Matters, Role, Roles
 from hardcase.llm.mutator.rules import FILLED
 from hardcase.llm.mutator.terms import Stock, Term
-from hardcase.llm.mutator.trees import children, inlined, names, number, parameters, read_call, walk
+from hardcase.llm.mutator.trees import GUARD, children, inlined, names, number, parameters, read_call, walk
 from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"
@@ -114,7 +114,7 @@ class Parent:
                     self.sites.append(
                         Site(node, kind, role, scope, weight * (1 if kind.shape else 0.15), whole)
                     )
-            elif node not in idle and abs(value) > 1e-6:  # Smaller ones only keep a divisor from zero.
+            elif node not in idle and abs(value) > GUARD:
                 self.constants.append(Site(node, kind, role, scope, weight, whole))
 
     def _is_alias(self, node: ast.expr) -> bool:

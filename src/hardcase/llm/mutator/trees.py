@@ -11,6 +11,9 @@ from hardcase.llm.mutator.primitives import PRIMITIVES
 Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
 
+GUARD = 1e-6
+"""Smaller numbers only keep a divisor from zero, and those above its reciprocal stand for infinity."""
+
 _MODULES = ("np", "numpy", "math")
 _WITH_EFFECTS = ("pop", "popleft", "popitem", "heappop", "next")
 _PART = re.compile(r"term(_\d+)?")
@@ -56,6 +59,10 @@ def number(node: ast.AST | None) -> int | float | None:
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as value)):
             return -value
     return None
+
+
+def is_guard(node: ast.AST | None) -> bool:
+    return 0 < abs(number(node) or 0) <= GUARD
 
 
 def walk(root: ast.AST) -> list[ast.AST]:
