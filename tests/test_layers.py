@@ -9,7 +9,7 @@ import hardcase
 
 PACKAGE = Path(hardcase.__file__).parent
 LAYERS = [
-    {"errors", "arrays", "seeds", "settings", "plugins"},
+    {"errors", "arrays", "jit", "seeds", "settings", "syntax", "plugins"},
     {"problems"},
     {"tasks", "formats"},
     {"llm", "execution"},
@@ -50,3 +50,15 @@ def test_the_sandbox_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "numpy" in loaded
     assert not loaded & {"numba", "pydantic", "scipy", "litellm", "omegaconf"}
+
+
+def test_numba_starts_only_for_a_compiled_function():
+    code = """
+import sys, numpy as np, hardcase.cli.discover, hardcase.tasks.colony.white_box, hardcase.tasks.gls
+from hardcase.problems import flowshop, tsp
+tsp.TSP.reference(tsp.uniform(np.random.default_rng(0), 5))
+print("numba" in sys.modules, flowshop.neh_makespan(flowshop.Shop(np.array([[3, 1], [1, 3]]))))
+print("numba" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["False", "5.0", "True"]

@@ -115,9 +115,8 @@ def full(*values):
         ("discover", "omegaconf.errors"),
         ("discover", "numpy.version"),
         ("discover", "litellm.types"),
-        full("discover", "numba.core.config"),
         full("evaluate", "hydra.errors"),
-        full("evaluate", "numba.core.config"),
+        full("evaluate", "numpy.version"),
     ],
 )
 def test_ctrl_c_in_the_middle_of_an_import(name, module, tmp_path):

@@ -10,6 +10,7 @@ from typing import Any
 from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.screening import bound_names, modules_used, screen
 from hardcase.seeds import digest
+from hardcase.syntax import walk
 from hardcase.tasks.interface import find_entry
 from hardcase.tasks.task import Task
 
@@ -58,7 +59,7 @@ class Program:
         module = ast.parse(source)
         module.body = [node for node in module.body if not _is_main_guard(node)]
         entry = find_entry(module, task.function)
-        nodes = list(ast.walk(module))
+        nodes = walk(module)
         bound = bound_names(nodes)
         unbound = {node.id for node in nodes if isinstance(node, ast.Name)} - bound
         if missing := [line for name, line in _ASSUMED_IMPORTS.items() if name in unbound]:

@@ -6,10 +6,10 @@ Node 0 is the depot. A solution is one walk: the customers in order, with a 0 be
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
 from hardcase.errors import infeasible
+from hardcase.jit import jit
 from hardcase.problems.problem import Problem, indices, require, require_each_once
 from hardcase.problems.sites import Sites
 
@@ -100,7 +100,7 @@ def savings_length(deliveries: Deliveries) -> float:
     return float(_measure(walk, distances, deliveries.demands)[0])
 
 
-@njit(cache=True)
+@jit()
 def _measure(walk: Ints, distances: Floats, demands: Ints) -> tuple[float, int]:
     """The closed walk's length, and the load of its heaviest route."""
     length, load, heaviest, here = 0.0, 0, 0, 0
@@ -113,7 +113,7 @@ def _measure(walk: Ints, distances: Floats, demands: Ints) -> tuple[float, int]:
     return length + (distances[here, 0] if here else 0.0), heaviest
 
 
-@njit(cache=True)
+@jit()
 def _merge(first: Ints, second: Ints, demands: Ints, capacity: int) -> Ints:
     """Links each pair in turn, if both end different routes that fit in one vehicle."""
     nodes = len(demands)
@@ -141,7 +141,7 @@ def _merge(first: Ints, second: Ints, demands: Ints, capacity: int) -> Ints:
     return np.array(walk)
 
 
-@njit(cache=True)
+@jit()
 def _two_opt_routes(walk: Ints, distances: Floats) -> None:
     improved = True
     while improved:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
+from hardcase.jit import jit
 from hardcase.problems.problem import Problem, indices, require, require_each_once
 
 MACHINES = (5, 10, 20)
@@ -58,7 +58,7 @@ def neh_makespan(shop: Shop) -> float:
     return float(completion_times(shop.times, order)[-1, -1])
 
 
-@njit(cache=True)
+@jit()
 def completion_times(times: Ints, order: Ints) -> Ints:
     """When the job at each position leaves each machine, after a first row and column of zeros."""
     done = np.zeros((len(order) + 1, times.shape[1] + 1), np.int64)
@@ -69,7 +69,7 @@ def completion_times(times: Ints, order: Ints) -> Ints:
     return done
 
 
-@njit(cache=True)
+@jit()
 def _insert_each(times: Ints, mirrored: Ints, order: Ints) -> None:
     """Moves each job to its best place among those before it, with Taillard's heads and tails."""
     machines = times.shape[1]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
 from hardcase.errors import infeasible, invalid
@@ -55,9 +54,9 @@ def indices(solution: Floats, stop: int, noun: str) -> Ints:
     """`solution` as a flat array of whole numbers in `range(stop)`."""
     if solution.ndim != 1:
         raise invalid(f"expected a flat list of {noun}s, got shape {solution.shape}")
-    stray = _first_stray(solution, stop)
-    if stray >= 0:
-        raise invalid(f"{noun} {solution[stray]:g} is not a whole number from 0 to {stop - 1}")
+    fits = (solution >= 0) & (solution < stop) & (solution == np.floor(solution))
+    if np.count_nonzero(fits) < len(fits):
+        raise invalid(f"{noun} {solution[fits.argmin()]:g} is not a whole number from 0 to {stop - 1}")
     return solution.astype(np.int64)
 
 
@@ -69,23 +68,6 @@ def require_distinct(chosen: Ints, noun: str, verb: str) -> None:
 
 def require_each_once(chosen: Ints, stop: int, noun: str, first: int = 0) -> None:
     """Every index from `first` to `stop - 1` must appear exactly once."""
-    index, count = _first_miscounted(chosen, first, stop)
-    if index >= 0:
-        raise infeasible(f"{noun} {index} appears {count} times, not once")
-
-
-@njit(cache=True)
-def _first_stray(values: Floats, stop: int) -> int:
-    for position, value in enumerate(values):
-        if not (0 <= value < stop and value == int(value)):
-            return position
-    return -1
-
-
-@njit(cache=True)
-def _first_miscounted(chosen: Ints, first: int, stop: int) -> tuple[int, int]:
-    counts = np.bincount(chosen, minlength=stop)
-    for index in range(first, stop):
-        if counts[index] != 1:
-            return index, counts[index]
-    return -1, 1
+    counts = np.bincount(chosen, minlength=stop)[first:]
+    if len(wrong := (counts != 1).nonzero()[0]):
+        raise infeasible(f"{noun} {first + wrong[0]} appears {counts[wrong[0]]} times, not once")

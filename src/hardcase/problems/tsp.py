@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
 from hardcase.problems.cvrp import clustered_points
@@ -37,37 +36,27 @@ def clustered(rng: np.random.Generator, size: int) -> Cities:
 def tour_length(cities: Cities, solution: Floats) -> float:
     tour = indices(solution, cities.size, "node")
     require_each_once(tour, cities.size, "node")
-    return float(closed_length(tour, cities.sites.distances))
+    return closed_length(tour, cities.sites.distances)
 
 
 def nearest_neighbour_length(cities: Cities) -> float:
     distances = cities.sites.distances
-    return float(closed_length(nearest_neighbour(distances, cities.start), distances))
+    return closed_length(nearest_neighbour(distances, cities.start), distances)
 
 
-@njit(cache=True)
 def closed_length(tour: Ints, distances: Floats) -> float:
-    length, here = 0.0, tour[-1]
-    for node in tour:
-        length += distances[here, node]
-        here = node
-    return length
+    """Adds the edges one by one, so that the last digits do not depend on the processor."""
+    return float(distances[np.concatenate((tour[-1:], tour[:-1])), tour].cumsum()[-1])
 
 
-@njit(cache=True)
 def nearest_neighbour(distances: Floats, start: int) -> Ints:
     """Ties go to the lower node."""
-    size = len(distances)
-    tour = np.empty(size, np.int64)
-    visited = np.zeros(size, np.bool_)
+    tour = np.empty(len(distances), np.int64)
+    barrier = np.zeros(len(distances))
     here = start
-    for position in range(size):
-        tour[position], visited[here] = here, True
-        nearest, least = here, np.inf
-        for node in range(size):
-            if not visited[node] and distances[here, node] < least:
-                nearest, least = node, distances[here, node]
-        here = nearest
+    for position in range(len(tour)):
+        tour[position], barrier[here] = here, np.inf
+        here = int((distances[here] + barrier).argmin())
     return tour
 
 

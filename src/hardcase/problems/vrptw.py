@@ -7,10 +7,10 @@ bounds the start of service; the depot's bounds each route's departure and retur
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
 from hardcase.errors import infeasible
+from hardcase.jit import jit
 from hardcase.problems import cvrp
 from hardcase.problems.problem import Problem, require, require_amounts
 from hardcase.problems.sites import Sites
@@ -115,7 +115,7 @@ def nearest_neighbour_length(timed: TimedDeliveries) -> float:
     return float(length + distances[here, 0])
 
 
-@njit(cache=True)
+@jit()
 def _first_late(walk: Ints, distances: Floats, service_times: Floats, windows: Floats) -> tuple[int, float]:
     time, here = windows[0, 0], 0
     for position, node in enumerate(walk):

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from hardcase.llm.mutator.kinds import Kind
 from hardcase.llm.mutator.parent import analyse
-from hardcase.llm.mutator.trees import GUARD, number, walk
+from hardcase.llm.mutator.trees import GUARD, number
+from hardcase.syntax import walk
 from hardcase.tasks.interface import Interface
 
 _TURNED = {b"+ ": b"- ", b"- ": b"+ "}

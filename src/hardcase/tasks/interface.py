@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from hardcase.errors import ProgramFault
+from hardcase.syntax import walk
 
 _OTHER_NAMES = ("heuristics", "heuristic", "priority", "score")
 
@@ -42,10 +43,12 @@ def find_entry(module: ast.Module, name: str) -> ast.FunctionDef:
                 raise ProgramFault("interface", f"`{name}` must be defined with `def`")
     if len(functions) == 1:
         return next(iter(functions.values()))
+    if [found for found in functions if found.startswith(name)] == [name]:
+        return functions[name]
     unused = functions.keys() - {
         node.id
         for function in functions.values()
-        for node in ast.walk(function)
+        for node in walk(function)
         if isinstance(node, ast.Name) and node.id != function.name
     }
     for stem in (name, *_OTHER_NAMES):

@@ -11,10 +11,10 @@ only at nodes whose edges have changed.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hardcase.arrays import Floats, Ints
+from hardcase.jit import jit
 from hardcase.problems.tsp import closed_length, nearest_neighbour
 
 PENALTY_WEIGHT = 0.1  # lambda: k is this share of the first local optimum's mean edge
@@ -26,6 +26,8 @@ _NODE_BITS = 2**14 - 1  # holds any node below `MAX_NODES`
 
 # Nodes are unsigned, which spares every look-up the test for a negative index.
 Nodes = NDArray[np.uint16]
+
+_first_tour = jit()(nearest_neighbour)
 
 
 class _Search(NamedTuple):
@@ -54,7 +56,7 @@ def guided_search(distances: Floats, guide: Floats, moves: int, iterations: int)
     Both matrices must be symmetric, and the guide positive.
     """
     size = len(distances)
-    tour = nearest_neighbour(distances, 0)
+    tour = _first_tour(distances, 0)
     trace = np.full(iterations + 1, closed_length(tour, distances))
     if size <= 3:
         return tour, trace
@@ -81,7 +83,7 @@ def guided_search(distances: Floats, guide: Floats, moves: int, iterations: int)
 
 
 # The search allocates nothing, so it can do without counting references, which took 45% of its time.
-_compiled = njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)
+_compiled = jit(error_model="numpy", forceinline=True, _nrt=False)
 
 
 @_compiled

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from hardcase.llm.mutator.breeding import applied
 from hardcase.llm.mutator.edits import cut, operands
 from hardcase.llm.mutator.parent import Parent
-from hardcase.llm.mutator.trees import children, is_guard, replace, walk
+from hardcase.llm.mutator.trees import is_guard, replace
+from hardcase.syntax import children, walk
 
 
 class Cut(NamedTuple):

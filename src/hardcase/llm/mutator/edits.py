@@ -12,7 +12,6 @@ from hardcase.llm.mutator.terms import Dice, Grower, Term
 from hardcase.llm.mutator.trees import (
     Replacements,
     changed,
-    children,
     expression,
     is_guard,
     names,
@@ -20,8 +19,8 @@ from hardcase.llm.mutator.trees import (
     parameters,
     read_call,
     replace,
-    walk,
 )
+from hardcase.syntax import children, walk
 
 _OTHER_OPERATORS: dict[type, tuple[ast.operator, ...]] = {
     ast.Add: (ast.Sub(), ast.Sub(), ast.Mult()),

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from hardcase.llm.mutator import rules
 from hardcase.llm.mutator.kinds import INTEGER, Kind, declared
-from hardcase.llm.mutator.trees import children, number, parameters, read_call
+from hardcase.llm.mutator.trees import number, parameters, read_call
+from hardcase.syntax import children
 
 Scope = Mapping[str, Kind | None]
 

@@ -3,29 +3,22 @@
 import ast
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import pairwise
 from textwrap import indent
-from weakref import WeakKeyDictionary
 
 from hardcase.llm.mutator.parent import ATTEMPT, POLICY, Parent
 from hardcase.llm.mutator.primitives import PRIMITIVES
-from hardcase.llm.mutator.trees import (
-    changed,
-    documented,
-    eager,
-    pure,
-    replace,
-    statements,
-    unused_name,
-    walk,
-)
+from hardcase.llm.mutator.trees import changed, documented, eager, pure, replace, statements, unused_name
+from hardcase.syntax import walk
 
 _WIDTH = 100
 _SHORTEST_TERM = 25
 _CHAINS = ((ast.Add, ast.Sub), (ast.Mult, ast.Div))
+_BLANK = ast.Name("_")
 
 # An offspring shares all but a few statements with its parent, whose text is therefore made once.
-_texts: WeakKeyDictionary[ast.AST, str] = WeakKeyDictionary()
+_remembered = lru_cache(maxsize=4096)
 
 
 def pruned(function: ast.FunctionDef) -> ast.FunctionDef:
@@ -105,10 +98,10 @@ class _Writer:
                 return f"{margin}while {_text(node.test)}:\n{self._block(node.body, depth)}"
             case ast.If(orelse=[]):
                 return f"{margin}if {_text(node.test)}:\n{self._block(node.body, depth)}"
-        text = _text(node)
+        lines = _stacked(node)
+        text = lines[0][:-1] + " ".join(map(str.lstrip, lines[1:-1])) if lines else _text(node)
         if not depth or len(margin + text) <= _WIDTH:
             return indent(text, margin)
-        lines = _stacked(node)
         if lines and max(map(len, lines)) + len(margin) <= _WIDTH:
             return indent("\n".join(lines), margin)
         split = self._split(node, len(text))
@@ -144,11 +137,17 @@ def _chain(node: ast.expr) -> list[tuple[ast.expr, str]]:
     operators = next((each for each in _CHAINS if type(getattr(node, "op", None)) in each), ())
     links = []
     while isinstance(node, ast.BinOp) and type(node.op) in operators:
-        links.append((node.right, ast.unparse(changed(node, left=ast.Name("_")))[2:]))
+        links.append((node.right, _beside(_BLANK, type(node.op), node.right)[2:]))
         node, last = node.left, node
     if not links:
         return []
-    return [(node, ast.unparse(changed(last, right=ast.Name("_")))[:-4]), *reversed(links)]
+    return [(node, _beside(node, type(last.op), _BLANK)[:-4]), *reversed(links)]
+
+
+@_remembered
+def _beside(left: ast.expr, operator: type[ast.operator], right: ast.expr) -> str:
+    """An operand's brackets depend on the operator next to it."""
+    return ast.unparse(ast.BinOp(left, operator(), right))
 
 
 def _stacked(statement: ast.stmt) -> list[str]:
@@ -163,10 +162,9 @@ def _stacked(statement: ast.stmt) -> list[str]:
     return []
 
 
+@_remembered
 def _text(node: ast.AST) -> str:
-    if node not in _texts:
-        _texts[node] = ast.unparse(node)
-    return _texts[node]
+    return ast.unparse(node)
 
 
 def _folded(header: str) -> str:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from hardcase.llm.mutator.edits import Edit, Editor, quoted
 from hardcase.llm.mutator.features import summand
 from hardcase.llm.mutator.parent import POLICY, Parent, Site
-from hardcase.llm.mutator.trees import changed, names, parameters, statements, unused_name, walk
+from hardcase.llm.mutator.trees import changed, names, parameters, statements, unused_name
+from hardcase.syntax import walk
 
 _TRIES = 8
 

@@ -13,7 +13,8 @@ from hardcase.llm.mutator.primitives import PRIMITIVES, RANK
 from hardcase.llm.mutator.roles import Matters, Role, Roles
 from hardcase.llm.mutator.rules import FILLED
 from hardcase.llm.mutator.terms import Stock, Term
-from hardcase.llm.mutator.trees import GUARD, children, inlined, names, number, parameters, read_call, walk
+from hardcase.llm.mutator.trees import GUARD, inlined, names, number, parameters, read_call
+from hardcase.syntax import children, walk
 from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"

@@ -15,7 +15,6 @@ from hardcase.llm.mutator.roles import Decision
 from hardcase.llm.mutator.terms import Dice, Grower
 from hardcase.llm.mutator.trees import (
     changed,
-    children,
     documented,
     eager,
     expression,
@@ -25,8 +24,8 @@ from hardcase.llm.mutator.trees import (
     replace,
     statements,
     unused_name,
-    walk,
 )
+from hardcase.syntax import children, walk
 
 ATTEMPTS = 5
 RESTART_SIZE = 25

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from hardcase.llm.mutator import rules
 from hardcase.llm.mutator.kinds import SETTING, Kind
 from hardcase.llm.mutator.primitives import PRIMITIVES, RANK, UNIT
-from hardcase.llm.mutator.trees import children, number, read_call
+from hardcase.llm.mutator.trees import number, read_call
+from hardcase.syntax import children
 
 _DECIDING = ("argmin", "argmax", "argsort", "argpartition")
 _KEYED = ("min", "max", "sorted", "sort")

@@ -3,10 +3,11 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from hardcase.llm.mutator.primitives import PRIMITIVES
+from hardcase.syntax import children, walk
 
 Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
@@ -63,23 +64,6 @@ def number(node: ast.AST | None) -> int | float | None:
 
 def is_guard(node: ast.AST | None) -> bool:
     return 0 < abs(number(node) or 0) <= GUARD
-
-
-def walk(root: ast.AST) -> list[ast.AST]:
-    """Every node but the operators and contexts, breadth first. Twice as fast as `ast.walk`."""
-    nodes = [root]
-    for node in nodes:
-        nodes += children(node)
-    return nodes
-
-
-def children(node: ast.AST) -> Iterator[ast.AST]:
-    for field in node._fields:
-        value = getattr(node, field, None)
-        if type(value) is list:
-            yield from (item for item in value if isinstance(item, ast.AST))
-        elif isinstance(value, ast.AST) and value._fields:
-            yield value
 
 
 def eager(root: ast.AST) -> list[ast.expr]:

@@ -8,15 +8,15 @@ Functions that call each other stay in this file, because numba's cache does not
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hardcase.arrays import Floats, Ints
+from hardcase.jit import jit
 
 Nodes = NDArray[np.uint32]
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def pick(weights: Floats, nodes: Nodes, count: int, draw: float, sums: Floats) -> int:
     """The position of one of the first `count` nodes, in proportion to its weight.
 
@@ -42,7 +42,7 @@ def pick(weights: Floats, nodes: Nodes, count: int, draw: float, sums: Floats) -
     return min(position, count - 1)
 
 
-@njit(cache=True)
+@jit()
 def build_tours(
     weights: Floats, draws: Floats, paths: Nodes, ends: Ints, objectives: Floats, distances: Floats
 ) -> None:
@@ -62,7 +62,7 @@ def build_tours(
         ends[ant], objectives[ant] = size + 1, length + distances[here, start]
 
 
-@njit(cache=True)
+@jit()
 def build_routes(
     weights: Floats,
     draws: Floats,
@@ -100,7 +100,7 @@ def build_routes(
         ends[ant], objectives[ant] = end, length
 
 
-@njit(cache=True)
+@jit()
 def build_trips(
     weights: Floats,
     draws: Floats,
@@ -143,7 +143,7 @@ def build_trips(
         ends[ant], objectives[ant] = end, prize
 
 
-@njit(cache=True)
+@jit()
 def build_loads(
     orders: Ints,
     paths: Nodes,
@@ -169,7 +169,7 @@ def build_loads(
         ends[ant], objectives[ant] = end, prize
 
 
-@njit(cache=True)
+@jit()
 def mark_edges(
     weights: Floats, desirability: Floats, paths: Nodes, ends: Ints, amounts: Floats, both_ways: bool
 ) -> None:
@@ -182,7 +182,7 @@ def mark_edges(
                 weights[b, a] += amount * desirability[b, a]
 
 
-@njit(cache=True)
+@jit()
 def mark_items(weights: Floats, desirability: Floats, paths: Nodes, ends: Ints, amounts: Floats) -> None:
     for ant in range(len(paths)):
         for step in range(ends[ant]):
@@ -190,7 +190,7 @@ def mark_items(weights: Floats, desirability: Floats, paths: Nodes, ends: Ints, 
             weights[item] += amounts[ant] * desirability[item]
 
 
-@njit(cache=True)
+@jit()
 def settle(weights: Floats, desirability: Floats, factor: float, floor: float) -> None:
     """Multiplies the pheromone by `factor`, down to `floor`. Both arrays are flat."""
     for at in range(len(weights)):

@@ -7,15 +7,15 @@ draws again. This is rejection sampling, so the distribution is exact.
 """
 
 import numpy as np
-from numba import njit
 
 from hardcase.arrays import Floats, Ints
+from hardcase.jit import jit
 from hardcase.tasks.colony.ants import Nodes
 
 BLOCK = 64
 
 
-@njit(cache=True)
+@jit()
 def build_packings(
     weights: Floats,
     block_weights: Floats,
@@ -74,7 +74,7 @@ def build_packings(
         ends[ant], objectives[ant], fills[ant] = end, bins, fill / bins
 
 
-@njit(cache=True)
+@jit()
 def mark_pairs(
     weights: Floats, desirability: Floats, paths: Nodes, ends: Ints, amounts: Floats, block_weights: Floats
 ) -> None:
@@ -92,13 +92,13 @@ def mark_pairs(
                     block_weights[a, b // BLOCK] += added
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _span(first: int, stop: int) -> range:
     """Unsigned, because the test for a negative index keeps a loop from being vectorised."""
     return range(np.uint64(first), np.uint64(stop))
 
 
-@njit(cache=True, fastmath={"reassoc"})
+@jit(fastmath={"reassoc"})
 def _total(weights: Floats, first: int, stop: int) -> float:
     total = 0.0
     for at in _span(first, stop):
@@ -106,7 +106,7 @@ def _total(weights: Floats, first: int, stop: int) -> float:
     return total
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _locate(weights: Floats, first: int, stop: int, target: float) -> tuple[int, float]:
     """The entry in which the running sum passes `target`, and how far into it. Its weight is never 0."""
     while first + 4 < stop:
@@ -123,7 +123,7 @@ def _locate(weights: Floats, first: int, stop: int, target: float) -> tuple[int,
     return stop - 1, 0.0
 
 
-@njit(cache=True, inline="always")
+@jit(inline="always")
 def _fitting(sizes: Ints, room: int) -> int:
     """How many items fit, given that one does. Unlike `np.searchsorted`, it has no branch to mispredict."""
     count, span = 1, len(sizes)
