@@ -46,3 +46,14 @@ def test_the_same_as_hydra(command, overrides):
 def test_mistakes(overrides, message):
     with pytest.raises(HardcaseError, match=message):
         configs.compose("discover", overrides)
+
+
+def test_a_kept_parse_is_resolved_afresh_for_each_config():
+    budgets = "paper", "smoke", "quick", "paper"
+    methods = [configs.compose("discover", {"budget": each})["method"] for each in budgets]
+    assert [(each["population"], each["final_selection"]) for each in methods] == [
+        (24, 512),
+        (4, 8),
+        (12, 128),
+        (24, 512),
+    ]

@@ -1,6 +1,7 @@
 """`python -m hardcase.cli.tables`, which the Makefile's tables and figures call."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -53,4 +54,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 if __name__ == "__main__":
     interrupts.install()
+    gc.set_threshold(50_000)  # imports and plans make many objects and little garbage
     main()
