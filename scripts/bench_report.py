@@ -20,6 +20,7 @@ from hardcase.execution import confinement
 from hardcase.execution.job import Job, Outcome
 from hardcase.execution.workers import Workers
 from hardcase.reports import evaluation, subjects
+from hardcase.reports.runs import from_runs
 from hardcase.reports.testsets import TestSets
 from hardcase.search import stored
 from hardcase.search.discovery import Discovery, carry_out
@@ -55,7 +56,7 @@ async def prepare(out: Path) -> None:
                 await carry_out([search := Discovery(plan, 0)], MadeUp(workers))
                 bench = subjects.Bench(plan.task, plan.budget, objects.time_limits(plan.config))
                 runs += [(as_seed(search.folder, seed), bench) for seed in range(15)]
-        chosen = subjects.from_runs(runs, archives=False)
+        chosen = from_runs(runs, archives=False)
         sets, settings = (
             TestSets(["heldout", "transfer"], None, None),
             evaluation.Settings(folder=out / "report"),

@@ -43,6 +43,13 @@ def test_a_stopped_run_raises(tmp_path):
         hardcase.discover("binpack", budget="smoke", out=tmp_path, settings={"budget.calls": 5})
 
 
+@pytest.mark.parametrize("given", [{}, {"task": "binpack"}, {"task": "binpack", "program": "best_fit"}])
+def test_an_empty_list_of_runs_is_not_the_default_folder(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(hardcase.HardcaseError, match="No runs were given"):
+        hardcase.evaluate(runs=[], split="heldout", **given)
+
+
 def test_an_own_task_from_the_command_line_to_a_report(tmp_path):
     shutil.copy(ROOT / "examples/release_dates.py", tmp_path)
     assert (

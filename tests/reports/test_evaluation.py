@@ -15,11 +15,13 @@ import pytest
 
 from hardcase.api import objects
 from hardcase.errors import HardcaseError
+from hardcase.execution.job import Outcome
 from hardcase.problems import flowshop
 from hardcase.reports import charts, costs, drawings, evaluation, failures, plots, subjects, summary
 from hardcase.reports.baseline import with_baseline
 from hardcase.reports.history import History
 from hardcase.reports.replay import STORE, Replayer, Trial
+from hardcase.reports.runs import earlier, find_runs, from_runs
 from hardcase.reports.stories import story
 from hardcase.reports.testsets import TestSets as Sets
 from hardcase.search.budget import Budget
@@ -64,11 +66,11 @@ class Counting:
 
 
 def of_runs(*roots):
-    finished, unfinished = evaluation.find_runs(roots)
+    finished, unfinished = find_runs(roots)
     benches = [
         subjects.Bench(objects.task(x.config["task"]), Budget(**x.config["budget"]), LIMITS) for x in finished
     ]
-    return subjects.from_runs(list(zip(finished, benches, strict=True)), False), unfinished
+    return from_runs(list(zip(finished, benches, strict=True)), False), unfinished
 
 
 def report_on(root, folder, controls=True, **settings):
@@ -191,7 +193,7 @@ def test_a_baseline_file_is_that_file_whatever_else_has_its_name(tmp_path, monke
 
 def test_of_two_runs_with_one_seed_and_settings_the_one_left_out_is_named(out, tmp_path, monkeypatch):
     warnings = []
-    monkeypatch.setattr(subjects.log, "warning", warnings.append)
+    monkeypatch.setattr("hardcase.reports.runs.log.warning", warnings.append)
     copy = shutil.copytree(out / "binpack/mean", tmp_path / "copy")
     assert (len(of_runs(copy, out / "binpack/mean")[0]), warnings) == (2, [])
     (other,) = copy.glob("*/seed_1/summary.json")
@@ -239,7 +241,7 @@ def test_archives_and_handcrafted_runs_get_rows_and_no_control_comes_twice(out, 
     assert report.chapters[0].answer.headline == "best_fit does best."
 
     run = of_runs(out / "binpack/mean")[0][0]
-    best, *members = subjects.from_runs([(run.run, run.bench)], archives=True)
+    best, *members = from_runs([(run.run, run.bench)], archives=True)
     assert [each.title for each in members] == ["mean (archive 1)", "mean (archive 2)"]
     entries = History(run.run.folder).candidates()
     assert all(entries[each.candidate].source.strip() in each.source for each in [best, *members])
@@ -255,8 +257,8 @@ def test_a_history_tells_spending_lineage_and_earlier_leaders(out):
     assert (last.id, first.parents) == (11, [])
     (call,) = history.calls(candidate=11)
     assert last.source.strip() in call.reply
-    assert subjects.earlier(subject, 3) is None
-    assert subjects.earlier(subject, 7).source == history.candidates()[history.generations[0].leader].source
+    assert earlier(subject, 3) is None
+    assert earlier(subject, 7).source == history.candidates()[history.generations[0].leader].source
 
     told, brief = (story(dataclasses.replace(subject, candidate=11), room) for room in (10**6, 160))
     assert [who for who, _ in told.steps[0].exchange] == ["Prompt", "Reply"]
@@ -282,6 +284,27 @@ def test_solutions_and_traces_are_kept_for_next_time(tmp_path):
         assert after._replace(solved=None) == before
         assert task.problem.objective(task.instance(environment), after.solved.solution) == after.objective
         assert (len(after.solved.trace), after.solved.trace[-1]) == (5, pytest.approx(after.objective))
+
+
+def test_large_instances_go_first_and_alone_with_all_their_programs(tmp_path):
+    task = make_task("flowshop")
+    bench = subjects.Bench(task, Budget(name="x", candidates=1), LIMITS)
+    scales, jobs, told = [20, 1500, 30, 2000, 10, 40], [], []
+    environments = [x._replace(scale=n) for x, n in zip(task.environments("heldout"), scales, strict=False)]
+
+    class Recording:
+        size = 1
+
+        async def run(self, job):
+            jobs.append([each.scale for each in job.environments])
+            return [Outcome("ok", each.scale, 1) for each in job.environments]
+
+    trials = [Trial(*subjects.from_files(bench, path), "heldout", environments) for path in task.controls]
+    with contextlib.closing(Replayer(tmp_path, Recording(), lambda *counts: told.append(counts))) as replayer:
+        replays = warm()[0].run(replayer.replay(trials))
+    assert jobs == [[2000], [2000], [1500], [1500], [40, 30, 20, 10], [40, 30, 20, 10]]
+    assert [[each.outcome.objective for each in replay.executions] for replay in replays] == [scales] * 2
+    assert told[-1] == (12, 12)
 
 
 @pytest.mark.parametrize("name", [each for each in choices("task") if "black_box" not in each])

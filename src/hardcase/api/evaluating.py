@@ -12,6 +12,7 @@ from hardcase.errors import HardcaseError
 from hardcase.reports import evaluation, subjects
 from hardcase.reports.replay import Advance
 from hardcase.reports.report import Report
+from hardcase.reports.runs import find_runs, from_runs
 from hardcase.reports.subjects import Bench, OwnData, Subject
 from hardcase.reports.testsets import TestSets, TestSplit
 from hardcase.search.budget import Budget
@@ -77,6 +78,8 @@ def _subjects(
     config: dict[str, Any], options: Options, task_overrides: set[str]
 ) -> tuple[list[Subject], list[StoredRun]]:
     """The programs to replay, and the runs that are not finished."""
+    if options.runs == ():
+        raise HardcaseError("No runs were given: `runs` is an empty list.")
     if options.program and "task" not in config:
         raise HardcaseError("`program` needs its task: add task=NAME.")
     if "task" in config and not (options.program or options.runs):
@@ -87,14 +90,12 @@ def _subjects(
         return subjects.from_files(_bench(config, config), options.program), []
 
     roots = options.runs or (Path("outputs"),)
-    finished, unfinished = evaluation.find_runs(
-        roots, objects.task(config["task"]).name if "task" in config else None
-    )
+    finished, unfinished = find_runs(roots, objects.task(config["task"]).name if "task" in config else None)
     changes = {name: config["task"][name] for name in task_overrides}
     if "file" not in changes:
         _require_own_files(finished, roots)
     benches = [_bench({**each.config, "task": each.config["task"] | changes}, config) for each in finished]
-    chosen = subjects.from_runs(list(zip(finished, benches, strict=True)), options.archive)
+    chosen = from_runs(list(zip(finished, benches, strict=True)), options.archive)
     if options.program:  # on the runs' own test sets, so that it can be compared with them
         chosen += subjects.from_files(max(benches, key=lambda each: each.budget.test_share), options.program)
     return chosen + (subjects.controls(chosen) if options.controls else []), unfinished

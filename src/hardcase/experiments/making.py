@@ -98,8 +98,11 @@ async def _measure(grids: Sequence[Grid], planner: Planner, executor: Executor) 
             watcher.cancel()
     measured = Measurements()
     folder = planner.request.out / "report"  # where `evaluate` keeps its replays too
-    with contextlib.closing(Replayer(folder, executor)) as replayer, console.progress("Replaying") as advance:
-        await measured.replay(grids, replayer, advance)
+    with (
+        console.progress("Replaying") as advance,
+        contextlib.closing(Replayer(folder, executor, advance)) as replayer,
+    ):
+        await measured.replay(grids, replayer)
     return measured
 
 

@@ -11,13 +11,13 @@ import numpy as np
 from hardcase.experiments.figures import generation_at
 from hardcase.experiments.grid import Grid, Part, Probe
 from hardcase.experiments.runs import Search
-from hardcase.reports import subjects
 from hardcase.reports.bootstrap import Statistic
 from hardcase.reports.history import History
-from hardcase.reports.replay import Advance, Replayer, Trial
+from hardcase.reports.replay import Replayer, Trial
 from hardcase.reports.rows import Row, replay_rows
+from hardcase.reports.runs import earlier, from_runs
 from hardcase.reports.statistics import Comparison, Quartiles, Sample, Spread, compare, holm
-from hardcase.reports.subjects import Subject
+from hardcase.reports.subjects import Subject, from_files
 from hardcase.reports.table import Cell, Reading
 from hardcase.search import tails
 
@@ -29,7 +29,7 @@ class Measurements:
         self.rows: dict[Part, Row] = {}
         self._compared = cache(self._compare)
 
-    async def replay(self, grids: Sequence[Grid], replayer: Replayer, advance: Advance) -> None:
+    async def replay(self, grids: Sequence[Grid], replayer: Replayer) -> None:
         probes = [each for grid in grids for each in grid.probes if each.figure.tested and not obstacle(each)]
         # Replays that keep their trace go first, since they also serve those that do not.
         for traced in (True, False):
@@ -41,7 +41,7 @@ class Measurements:
                 for part in dict.fromkeys(parts)
                 if part not in self.rows and (programs := _subjects(part))
             }
-            self.rows |= await replay_rows(trials, replayer, advance)
+            self.rows |= await replay_rows(trials, replayer)
 
     def cells(self, grid: Grid) -> list[list[Cell]]:
         """Holm's correction is over all the cells that ask for it."""
@@ -124,11 +124,11 @@ class Measurements:
 def _subjects(part: Part) -> list[Subject]:
     """None at all if a seed had no valid program at the stage."""
     if part.control:
-        return subjects.from_files(part.bench, Path(part.control))
-    frozen = subjects.from_runs([(search.run, part.bench) for search in chosen(part)], archives=False)
+        return from_files(part.bench, Path(part.control))
+    frozen = from_runs([(search.run, part.bench) for search in chosen(part)], archives=False)
     if part.stage is None:
         return frozen
-    leaders = [subjects.earlier(x, generation_at(x.run, part.stage).candidates) for x in frozen if x.run]
+    leaders = [earlier(x, generation_at(x.run, part.stage).candidates) for x in frozen if x.run]
     return [each for each in leaders if each] if all(leaders) else []
 
 

@@ -19,12 +19,13 @@ from hardcase.reports.drawings import can_draw
 from hardcase.reports.folder import publish, require_room
 from hardcase.reports.replay import Advance, Replayer, Trial
 from hardcase.reports.report import Chapter, Report
-from hardcase.reports.rows import Row, replay_rows, tabulate
+from hardcase.reports.rows import replay_rows, tabulate
+from hardcase.reports.runs import earlier
 from hardcase.reports.sheets import make_sheets, searches
-from hardcase.reports.subjects import Subject, display_names, earlier
+from hardcase.reports.subjects import Subject, display_names
 from hardcase.reports.testsets import OWN_INSTANCES, TestSets
 from hardcase.reports.writers import table_files
-from hardcase.search import journal, stored
+from hardcase.search.concurrency import together
 from hardcase.search.stored import StoredRun
 
 PAGE = "index.html"
@@ -42,24 +43,6 @@ class Settings:
     baseline: str | None = None
     earlier: Sequence[int] = ()
     """Numbers of candidates at which each run's leader is replayed too."""
-
-
-def find_runs(roots: Sequence[Path], task: str | None = None) -> tuple[list[StoredRun], list[StoredRun]]:
-    """The finished runs, of which there must be one, and the unfinished."""
-    for root in roots:
-        if not root.is_dir():
-            raise HardcaseError(
-                f"runs={root} is not a folder. `discover` writes runs, by default to outputs."
-            )
-    found = {run.folder.resolve(): run for root in roots for run in stored.find_runs(root)}
-    runs = [run for run in found.values() if task in (None, run.config["task"]["name"])]
-    finished, unfinished = [run for run in runs if run.finished], [run for run in runs if not run.finished]
-    if not finished:
-        where = f"There is no finished run{f' of {task}' if task else ''} in {', '.join(map(str, roots))}."
-        spent = [(run.folder, journal.charged(run.folder)) for run in unfinished]
-        listed = "".join(f"\nNot finished: {at} ({each.calls} calls, ${each.usd:.2f})" for at, each in spent)
-        raise HardcaseError(f"{where} Run `discover` {'again, to go on' if listed else 'first'}.{listed}")
-    return finished, unfinished
 
 
 async def evaluate(
@@ -82,16 +65,14 @@ async def evaluate(
         nothing = "There is nothing to replay: this task has no such split."
         raise HardcaseError("\n".join(sets.unavailable.values()) or nothing)
 
-    with contextlib.closing(Replayer(settings.folder, executor)) as replayer:
-        replays = await replayer.replay(trials, advance)
+    with contextlib.closing(Replayer(settings.folder, executor, advance)) as replayer:
+        replays = await replayer.replay(trials)
         by_task = defaultdict(list)
         for sheet in make_sheets(tabulate(replays), display_names(subjects), settings.q, baselines):
             by_task[sheet.task].append(sheet)
-        chapters = []
-        for answer in map(Answer, by_task.values()):
-            stages = {n: await _stage(answer, n, replayer, advance) for n in sorted(set(settings.earlier))}
-            replays += [each for stage in stages.values() for row in stage.values() for each in row.replays]
-            chapters.append(Chapter(answer, stages, await replayer.replay(_hardest(answer), advance)))
+        chapters = await together(_chapter(Answer(each), settings, replayer) for each in by_task.values())
+    for stage in (stage for chapter in chapters for stage in chapter.stages.values()):
+        replays += [each for row in stage.values() for each in row.replays]
     return Report(chapters, replays, costs.unfinished(unfinished), list(sets.unavailable.values()))
 
 
@@ -114,7 +95,12 @@ def write(report: Report, folder: Path) -> None:
     publish(folder, {**files, PAGE: page.render(report, inline)})
 
 
-async def _stage(answer: Answer, candidates: int, replayer: Replayer, advance: Advance) -> dict[str, Row]:
+async def _chapter(answer: Answer, settings: Settings, replayer: Replayer) -> Chapter:
+    stages = {n: await replay_rows(_leaders(answer, n), replayer) for n in sorted(set(settings.earlier))}
+    return Chapter(answer, stages, await replayer.replay(_hardest(answer)))
+
+
+def _leaders(answer: Answer, candidates: int) -> dict[str, list[Trial]]:
     """A row is left out unless every seed had a leader by then, and its search was that long."""
     trials: dict[str, list[Trial]] = {}
     split = answer.sheet.split
@@ -122,7 +108,7 @@ async def _stage(answer: Answer, candidates: int, replayer: Replayer, advance: A
         leaders = [earlier(each.subject, candidates) for each in row.replays]
         if all(leaders) and all(run.summary["candidates"] >= candidates for run in row.runs):
             trials[row.subject.variant] = [Trial(each, split, row.environments) for each in leaders if each]
-    return await replay_rows(trials, replayer, advance)
+    return trials
 
 
 def _hardest(answer: Answer) -> list[Trial]:

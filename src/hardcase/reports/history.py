@@ -74,10 +74,13 @@ class History:
 
     def lineage(self, candidate: int) -> list[Entry]:
         """The candidate, its first parent, and so on back to one that had none."""
-        parents = {id_: json.loads(own) for id_, own in self._query("SELECT id, parents FROM candidates")}
-        line = [candidate]
-        while parents[line[-1]]:
-            line.append(parents[line[-1]][0])
+        rows = self._query(
+            "WITH RECURSIVE line(id, depth) AS (SELECT ?, 0 UNION ALL"
+            " SELECT json_extract(parents, '$[0]'), depth + 1 FROM line JOIN candidates USING (id))"
+            " SELECT id FROM line WHERE id IS NOT NULL ORDER BY depth",
+            candidate,
+        )
+        line = [each for (each,) in rows]
         entries = self.candidates(line)
         return [entries[each] for each in line]
 

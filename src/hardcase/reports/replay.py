@@ -28,10 +28,11 @@ from hardcase.tasks.task import Solved
 STORE = "replays.sqlite"
 
 Advance = Callable[[int, int], None]
-"""Is told the executions done, and their total."""
+"""Is told the executions done, and those ordered so far."""
 
-# A job takes up to this many environments, and fewer large ones, so that workers share the load evenly.
-_JOB_LENGTH, _JOB_SCALE = 32, 4000
+# A job takes up to this many environments, and fewer large ones: workers then share the load evenly,
+# and have room to keep all of a job's instances for the next program.
+_JOB_LENGTH, _JOB_LOAD = 32, 2_000_000
 
 
 class Trial(NamedTuple):
@@ -52,8 +53,9 @@ class Replay:
 class Replayer:
     """Outcomes are stored by the contents of the program, the instance and the code that scores them."""
 
-    def __init__(self, folder: Path, executor: Executor) -> None:
-        self._executor, store = executor, folder / STORE
+    def __init__(self, folder: Path, executor: Executor, advance: Advance = lambda *_: None) -> None:
+        self._executor, self._advance, store = executor, advance, folder / STORE
+        self._done = self._total = 0
         folder.mkdir(parents=True, exist_ok=True)
         self._db = sqlite3.connect(store, timeout=60)
         try:
@@ -74,7 +76,7 @@ class Replayer:
     def close(self) -> None:
         self._db.close()
 
-    async def replay(self, trials: Sequence[Trial], advance: Advance = lambda *_: None) -> list[Replay]:
+    async def replay(self, trials: Sequence[Trial]) -> list[Replay]:
         known: dict[str, dict[str, Outcome]] = {}
         ordered: set[tuple[str, str, bool]] = set()
         settings, jobs, parse = [], [], cache(Program.parse)
@@ -94,20 +96,18 @@ class Replayer:
             have = self._with_solutions(setting, known[setting]) if keep else known[setting]
             missing = [x for x in environments if x.key not in have and (setting, x.key, keep) not in ordered]
             ordered.update((setting, each.key, keep) for each in missing)
-            for index, part in enumerate(_parts(missing, self._executor.size)):
+            for part in _parts(missing, self._executor.size):
                 job = Job(task, program, part, limit, testing=True, streamed=True, keep_solutions=keep)
-                jobs.append(((task.name, split, index), setting, job))
+                jobs.append((job, setting))
 
-        done, total = 0, sum(len(job.environments) for *_, job in jobs)
-        # Jobs on the same instances go one after another, while workers still hold those instances.
-        queue = iter(sorted(jobs, key=lambda entry: entry[0]))
+        self._total += sum(len(job.environments) for job, _ in jobs)
+        queue = iter(sorted(jobs, key=lambda entry: _turn(entry[0])))
 
         async def work() -> None:
-            nonlocal done
-            for _, setting, job in queue:
+            for job, setting in queue:
                 self._store(setting, job, await self._executor.run(job), known[setting])
-                done += len(job.environments)
-                advance(done, total)
+                self._done += len(job.environments)
+                self._advance(self._done, self._total)
 
         await together(work() for _ in range(2 * self._executor.size))
         return [self._gather(trial, each, known[each]) for trial, each in zip(trials, settings, strict=True)]
@@ -158,13 +158,26 @@ def _packed(array: Floats | None) -> bytes | None:
 def _parts(environments: Sequence[Environment], workers: int) -> Iterator[list[Environment]]:
     length = min(_JOB_LENGTH, -(-len(environments) // workers))
     part: list[Environment] = []
-    for environment in environments:
+    for environment in sorted(environments, key=lambda each: -each.scale):
         part.append(environment)
-        if len(part) == length or sum(each.scale for each in part) >= _JOB_SCALE:
+        if len(part) == length or _load(part) >= _JOB_LOAD:
             yield part
             part = []
     if part:
         yield part
+
+
+def _turn(job: Job) -> tuple[int, str, str]:
+    """The heaviest go first, so that no worker is left alone with one at the end.
+
+    Jobs on the same instances go one after another, while workers still hold those instances.
+    """
+    return -_load(job.environments), job.task.name, job.environments[0].key
+
+
+def _load(environments: Sequence[Environment]) -> int:
+    """Time and memory mostly grow with the square of the scale."""
+    return sum(each.scale**2 for each in environments)
 
 
 @cache

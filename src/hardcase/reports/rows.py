@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from hardcase.reports.bootstrap import Statistic
-from hardcase.reports.replay import Advance, Replay, Replayer, Trial
+from hardcase.reports.replay import Replay, Replayer, Trial
 from hardcase.reports.statistics import Sample, Spread
 from hardcase.reports.subjects import Subject
 from hardcase.search import tails
@@ -78,27 +78,31 @@ class Row:
 
     def failure_rate(self, unit: float = 1) -> Spread:
         """`unit=100` gives it in percent."""
-        return Spread.of([unit * tails.mean([x.failed for x in each.executions]) for each in self.replays])
+        return Spread.of([unit * each for each in self._failed_shares])
+
+    @cached_property
+    def _failed_shares(self) -> list[float]:
+        return [tails.mean([each.failed for each in replay.executions]) for replay in self.replays]
 
     @cached_property
     def failures(self) -> Counter[str]:
         return Counter(each.outcome.status for each in self.executions if each.failed)
 
-    @property
+    @cached_property
     def capped_share(self) -> float:
         return sum(each.loss < each.gap < math.inf for each in self.executions) / len(self.executions)
 
     # Means that exist only if nothing failed: one over successes would reward crashing on the hard cases
 
-    @property
+    @cached_property
     def objective(self) -> Spread | None:
         return self.mean_of(lambda each: each.outcome.objective)
 
-    @property
+    @cached_property
     def gap(self) -> Spread | None:
         return self.mean_of(lambda each: each.gap)
 
-    @property
+    @cached_property
     def gap_to_best_known(self) -> Spread | None:
         """Where a set's best-known value is its mean, as on `tsp_gls`, this is a ratio of means."""
         task = self.subject.bench.task
@@ -112,21 +116,22 @@ class Row:
     def mean_of(self, figure: Callable[[Execution], float | None]) -> Spread | None:
         if self.failures:
             return None
-        by_seed = [[figure(each) for each in replay.executions] for replay in self.replays]
-        if any(None in figures for figures in by_seed):
-            return None
-        return Spread.of([tails.mean([each or 0.0 for each in figures]) for figures in by_seed])
+        means = []
+        for replay in self.replays:
+            figures = [figure(each) for each in replay.executions]
+            if None in figures:
+                return None
+            means.append(tails.mean([each or 0.0 for each in figures]))
+        return Spread.of(means)
 
     def or_failures(self, mean: Spread | None) -> Spread | str | None:
         """One of those means as a table's cell."""
         return f"failed {self.failures.total()} of {len(self.executions)}" if self.failures else mean
 
 
-async def replay_rows(
-    trials: Mapping[Key, Sequence[Trial]], replayer: Replayer, advance: Advance
-) -> dict[Key, Row]:
+async def replay_rows(trials: Mapping[Key, Sequence[Trial]], replayer: Replayer) -> dict[Key, Row]:
     """A row from each list of trials."""
-    replays = iter(await replayer.replay([each for row in trials.values() for each in row], advance))
+    replays = iter(await replayer.replay([each for row in trials.values() for each in row]))
     return {key: Row([next(replays) for _ in row]) for key, row in trials.items()}
 
 
