@@ -1,22 +1,18 @@
 """The files in `conf/`, the resolvers that they use, and their composition without Hydra."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
 import yaml
-from omegaconf import DictConfig, OmegaConf, _utils, base, grammar_parser
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from hardcase.errors import HardcaseError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 FOLDER = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
-
-# OmegaConf parses a `${...}` anew whenever it stores or reads one, which is most of the time that
-# composing takes. It never changes the trees, so they can be kept.
-vars(base)["parse"] = vars(_utils)["parse"] = lru_cache(1024)(grammar_parser.parse)
 
 
 def register_resolvers() -> None:
