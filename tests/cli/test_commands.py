@@ -165,6 +165,19 @@ def test_a_config_that_builds_on_nothing_is_told_so(tmp_path):
     assert "defaults: [discover, _self_]" in refused.stderr
 
 
+def test_reused_replies_are_said_to_be_free(tmp_path):
+    earlier = discover(tmp_path / "earlier", *SMALL)
+    again = shell("discover", *SMALL, "reuse=earlier", cwd=tmp_path)
+    assert f"include {earlier.summary['calls']} reused replies" in again.stdout
+
+
+def test_a_reader_that_hangs_up_is_no_fault_to_mend():
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": {"PYTHONUNBUFFERED": "1"}}
+    with subprocess.Popen(command("discover", "--help"), **pipes) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
 def test_help_lists_every_choice_and_a_dry_run_writes_nothing(tmp_path):
     listed = {
         line.split()[0] for line in shell("discover", "--help", cwd=tmp_path).stdout.splitlines() if line

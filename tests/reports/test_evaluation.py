@@ -147,6 +147,12 @@ def test_the_terminal_ends_with_the_answer(written, capsys):
     assert (headline, program) == (f"binpack: {answer.headline}", f"Program: {answer.recommended.path}")
 
 
+def test_an_earlier_budget_that_no_run_reached_is_named(out, written, tmp_path, caplog):
+    shutil.copy(written[1] / STORE, tmp_path)
+    report_on(out, tmp_path, earlier=[8, 500])
+    assert "nothing to show at 500 candidates" in caplog.text
+
+
 def test_a_second_report_replays_nothing_and_an_edit_only_itself(out, written, tmp_path):
     shutil.copy(written[1] / STORE, tmp_path)
     runs = shutil.copytree(out, tmp_path / "runs")

@@ -23,6 +23,11 @@ def test_a_role_is_priced_at_its_own_model(role, calls, tmp_path):
     assert one_paid.usd > 0
 
 
+@pytest.mark.parametrize("method", ["roco", "refineevo", "reevo"])
+def test_the_mutator_is_asked_for_programs_alone(method, tmp_path):
+    assert estimated(tmp_path, f"method={method}").calls == 400
+
+
 def test_a_roles_unpriced_model_makes_the_cost_unknown(tmp_path):
     assert (
         estimated(tmp_path, "method=roco", "llm=gpt-4o", "method.critic.model=openai/unheard-of").usd is None

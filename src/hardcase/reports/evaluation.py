@@ -5,6 +5,7 @@ write(report, folder)
 """
 
 import contextlib
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from hardcase.reports.testsets import OWN_INSTANCES, TestSets
 from hardcase.reports.writers import table_files
 from hardcase.search.concurrency import together
 from hardcase.search.stored import StoredRun
+
+log = logging.getLogger("hardcase")
 
 PAGE = "index.html"
 
@@ -97,6 +100,11 @@ def write(report: Report, folder: Path) -> None:
 
 async def _chapter(answer: Answer, settings: Settings, replayer: Replayer) -> Chapter:
     stages = {n: await replay_rows(_leaders(answer, n), replayer) for n in sorted(set(settings.earlier))}
+    if empty := [str(candidates) for candidates, rows in stages.items() if not rows]:
+        log.warning(
+            f"{answer.sheet.task}: `earlier` has nothing to show at {', '.join(empty)} candidates. "
+            "A method's runs must all be that long, and have a leader by then."
+        )
     return Chapter(answer, stages, await replayer.replay(_hardest(answer)))
 
 

@@ -67,6 +67,8 @@ def conclude(discoveries: Sequence[Discovery], data_dir: Path | None) -> None:
             *(f"{best['mean']:.3f}", f"{best['cvar']:.3f}", f"{best['failure_rate']:.1%}"),
         )
     console.print(table)
+    if reused := sum(role["reused"] for each in frozen for role in each.summary["roles"].values()):
+        say(f"Calls and cost include {reused:,} reused replies, for which nothing was paid again.")
     where = frozen[0].folder if len(frozen) == 1 else plan.folder / "seed_<n>"
     say(f"Program: {where / stored.BEST}")
     if any(each.state != "stopped" for each in frozen):

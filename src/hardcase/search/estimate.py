@@ -57,6 +57,8 @@ def _whole_run(plan: Plan) -> Iterator[_Calls]:
         for model, number in method.role_calls(candidates):
             calls -= number
             yield _Calls(number, asked + answered, backbone.price(asked, answered, model))
+    elif not backbone.is_model:
+        calls = min(calls, candidates)  # the mutator is asked for no advice
     yield _Calls(calls, (asked + answered) * backbone.is_model, backbone.price(asked, answered))
     for embedder, number in method.embedding_calls(candidates, backbone):
         if not embedder.is_local:

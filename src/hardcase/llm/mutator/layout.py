@@ -137,17 +137,17 @@ def _chain(node: ast.expr) -> list[tuple[ast.expr, str]]:
     operators = next((each for each in _CHAINS if type(getattr(node, "op", None)) in each), ())
     links = []
     while isinstance(node, ast.BinOp) and type(node.op) in operators:
-        links.append((node.right, _beside(_BLANK, type(node.op), node.right)[2:]))
-        node, last = node.left, node
+        links.append((node.right, _beside(_BLANK, node.op, node.right)[2:]))
+        operator, node = node.op, node.left
     if not links:
         return []
-    return [(node, _beside(node, type(last.op), _BLANK)[:-4]), *reversed(links)]
+    return [(node, _beside(node, operator, _BLANK)[:-4]), *reversed(links)]
 
 
 @_remembered
-def _beside(left: ast.expr, operator: type[ast.operator], right: ast.expr) -> str:
+def _beside(left: ast.expr, operator: ast.operator, right: ast.expr) -> str:
     """An operand's brackets depend on the operator next to it."""
-    return ast.unparse(ast.BinOp(left, operator(), right))
+    return ast.unparse(ast.BinOp(left, operator, right))
 
 
 def _stacked(statement: ast.stmt) -> list[str]:
