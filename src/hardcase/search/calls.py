@@ -23,6 +23,7 @@ class Caller:
     reusable: Mapping[str, Reply]
     """Another run's replies, by the digest of their request."""
     _vectors: dict[tuple[Embedder, str], asyncio.Task[Vector]] = field(default_factory=dict)
+    _gate: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def ask(
         self,
@@ -45,6 +46,9 @@ class Caller:
         if reply := self.reusable.get(asked):
             self.journal.settle(place, request, reply, None)
             return reply
+        # Requests start one at a time, or workers would stand idle while the mutator answers a whole group.
+        async with self._gate:
+            await asyncio.sleep(0)
         meter = _Meter(self, where)
         try:
             reply = await model.answer(request, meter)

@@ -1,10 +1,10 @@
 """Executions for a search, answered from the journal where it can, and otherwise by the workers."""
 
 import asyncio
-import itertools
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from hardcase.execution.job import Executor, Job, Outcome
 from hardcase.execution.program import Program
@@ -17,6 +17,19 @@ from hardcase.search.ranking import Ranking
 from hardcase.tasks.environment import Environment
 
 _WORTH_A_FORK = 0.03  # seconds of work, about ten times what a fork costs
+_TURN = 0.15  # seconds for each worker, so that a large cluster does not flood the coordinator with jobs
+
+
+@dataclass
+class _Turn:
+    """Ends a job that has had its time, so that workers which have gone idle can share the rest."""
+
+    race: Race
+    seconds: float
+
+    def __call__(self, outcome: Outcome) -> bool:
+        self.seconds -= outcome.seconds
+        return self.race(outcome) or self.seconds < 0
 
 
 class Scorer:
@@ -34,7 +47,7 @@ class Scorer:
         self._known = defaultdict(dict, journal.outcomes())
         self._used: dict[str, set[str]] = defaultdict(set)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._seconds_each = 0.0
+        self._seconds_each = _WORTH_A_FORK  # so the first batch is shared, and the workers start side by side
 
     @property
     def executions(self) -> int:
@@ -59,8 +72,8 @@ class Scorer:
         async with self._turns[program.key]:  # a duplicate waits, and then finds the outcomes known
             for index, key in enumerate(keys):
                 if key not in known:
-                    unknown = itertools.takewhile(lambda at: keys[at] not in known, range(index, len(keys)))
-                    await self._execute(program, [batch[at] for at in unknown], race, streamed)
+                    unknown = [batch[at] for at in range(index, len(keys)) if keys[at] not in known]
+                    await self._execute(program, unknown, race, streamed)
                 outcomes.append(known[key])
                 if race(known[key]):
                     break
@@ -72,23 +85,17 @@ class Scorer:
     async def _execute(self, program: Program, batch: list[Environment], race: Race, streamed: bool) -> None:
         """Shares the batch among idle workers, unless a race would make most of their work needless.
 
-        A part that stops early leaves a gap, which `run` fills if it gets that far.
+        A part that stops early leaves gaps, which `run` fills if it gets that far.
         """
-        worthwhile = int(len(batch) * self._seconds_each / _WORTH_A_FORK)
-        parts = 1 if race.has_cutoff else max(1, min(self._executor.idle, worthwhile))
-        length = math.ceil(len(batch) / parts)
+        executor, task, limit = self._executor, self._ranking.task, self._time_limit
+        last = next(reversed(self._known[program.key].values()), None)
+        worthwhile = int(len(batch) * (last.seconds if last else self._seconds_each) / _WORTH_A_FORK)
+        shared = executor.size > 1 and not race.has_cutoff
+        parts = max(1, min(executor.idle, worthwhile, len(batch))) if shared else 1
+        stop = _Turn(race, _TURN * executor.size if shared else math.inf)
         await together(
-            self._send(
-                Job(
-                    self._ranking.task,
-                    program,
-                    batch[at : at + length],
-                    self._time_limit,
-                    streamed=streamed,
-                    stop=race,
-                )
-            )
-            for at in range(0, len(batch), length)
+            self._send(Job(task, program, batch[part::parts], limit, streamed=streamed, stop=stop))
+            for part in range(parts)
         )
 
     async def _send(self, job: Job) -> None:
