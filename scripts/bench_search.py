@@ -1,4 +1,4 @@
-"""Where a search's CPU time goes, and how busy it keeps two workers. It needs an idle machine, and 12 minutes.
+"""Where a search's CPU time goes, and how busy it keeps two workers. It needs 15 minutes of an idle machine.
 
 Run it from the repository's root: `python -m scripts.bench_search [CASE...]`. A case is a task, a method
 and any other settings of `discover`, in one argument: `'tsp_aco eoh budget=quick'`.

@@ -37,13 +37,13 @@ def merge(editor: Editor) -> Edit | None:
     parts = {each.node: each for each in donor.sites}
     scores = [each.node for each in donor.sites if each.whole and each.kind.shape == site.kind.shape]
     node, links = editor.dice.choice(scores) if scores else None, list[str]()
-    while isinstance(node, ast.BinOp) and type(node.op) in _SIGNS:
+    text, own = site.text, _form(site.text)
+    while isinstance(node, ast.BinOp) and type(node.op) in _SIGNS and len(links) < 3:
         feature = editor.carried(parts[node.right], donor, site) if node.right in parts else None
-        if feature and _form(ast.unparse(feature)) not in _form(site.text):
-            links.insert(0, f"{_SIGNS[type(node.op)]} ({ast.unparse(feature)})")
+        if feature and _form(written := ast.unparse(feature)) not in own:
+            links.insert(0, f"{_SIGNS[type(node.op)]} ({written})")
         node = node.left
-    text = site.text
-    for link in links[-3:]:
+    for link in links:
         text = f"({text}) {link}"
     return rewrite(site, text, "Bring another parent's features into {}") if links else None
 

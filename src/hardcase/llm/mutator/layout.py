@@ -10,7 +10,7 @@ from textwrap import indent
 from hardcase.llm.mutator.parent import ATTEMPT, POLICY, Parent
 from hardcase.llm.mutator.primitives import PRIMITIVES
 from hardcase.llm.mutator.trees import changed, documented, eager, pure, replace, statements, unused_name
-from hardcase.syntax import walk
+from hardcase.syntax import children, walk
 
 _WIDTH = 100
 _SHORTEST_TERM = 25
@@ -124,9 +124,9 @@ class _Writer:
         # Breadth first, the first part that fits on a line is a large one.
         longest = min(length - _SHORTEST_TERM, _WIDTH - _SHORTEST_TERM)
         for part in parts[1:]:
-            fits = isinstance(part, ast.List) or len(_text(part)) <= longest
-            nameable = isinstance(part, ast.BinOp | ast.Call | ast.Subscript | ast.List)
-            if nameable and fits and len(_text(part)) >= _SHORTEST_TERM and pure(part):
+            nameable = isinstance(part, ast.BinOp | ast.Call | ast.Subscript)
+            fits = nameable and _least_length(part) <= longest and len(_text(part)) <= longest
+            if (fits or isinstance(part, ast.List)) and len(_text(part)) >= _SHORTEST_TERM and pure(part):
                 name = unused_name("term", self._taken)
                 return [*statements(f"{name} = {_text(part)}"), replace(statement, {part: ast.Name(name)})]
         return []
@@ -165,6 +165,14 @@ def _stacked(statement: ast.stmt) -> list[str]:
 @_remembered
 def _text(node: ast.AST) -> str:
     return ast.unparse(node)
+
+
+@_remembered
+def _least_length(node: ast.AST) -> int:
+    """Of its text, which is slow to make for each of a deep expression's parts."""
+    name = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+    own = len(name) or (3 if isinstance(node, ast.BinOp) else 1)
+    return own + sum(map(_least_length, children(node)))
 
 
 def _folded(header: str) -> str:
