@@ -62,3 +62,20 @@ print("numba" in sys.modules)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.split() == ["False", "5.0", "True"]
+
+
+def test_numbas_start_is_not_charged_to_an_execution():
+    """The clock stands still, but for the minute that it gains once numba is there."""
+    code = """
+import sys, time
+from hardcase.execution.job import Job, execute
+from hardcase.execution.program import Program
+from tests.support.engine import make_task
+task = make_task("tsp_aco", "task.iterations=2")
+program = Program.parse(next(iter(task.classical.values())), task)
+time.thread_time = lambda: 60.0 * ("numba" in sys.modules)
+print(execute(Job(task, program, task.environments("train")[:1], 30), False)[0].seconds, time.thread_time())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=Path(__file__).parents[1])
+    seconds, clock = map(float, printed.split())
+    assert seconds < clock == 60

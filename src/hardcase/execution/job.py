@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple, Protocol
 from hardcase.errors import ProgramFault
 from hardcase.execution.program import Program
 from hardcase.execution.sandbox import Order, Sandbox
+from hardcase.jit import working_time
 from hardcase.tasks.environment import Environment
 from hardcase.tasks.task import Solved, Task
 
@@ -83,9 +83,9 @@ def _execute_one(
     instance, reference, order = prepared
     try:
         answer = sandbox.run(order, following)
-        started = time.thread_time()
+        started = working_time()
         solved = job.task.solve(instance, answer, environment.exec_seed, job.testing)
-        seconds = sandbox.seconds + time.thread_time() - started
+        seconds = sandbox.seconds + working_time() - started
         objective = job.task.problem.objective(instance, solved.solution)
     except ProgramFault as fault:
         return Outcome(fault.status, None, reference, sandbox.seconds, fault.detail)
