@@ -16,6 +16,7 @@ FIELD_METHODS = "eoh", "reevo", "hsevo", "mcts_ahd", "funsearch", "refineevo", "
 SLOWER_TASKS = "bpp_aco", "tsp_gls", "tsp_construct", "kp_construct", "cvrp_construct", "vrptw_construct"
 CASES = (
     *(f"tsp_aco {method}" for method in FIELD_METHODS),
+    "tsp_aco eoh budget.candidates=100 seed=0..14",
     "tsp_aco hardcase budget.candidates=40",
     *(f"{task} cvar budget=quick" for task in ("binpack", "cvrp", "flowshop")),
     "cvrp sampling budget=quick",
