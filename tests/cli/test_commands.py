@@ -175,7 +175,7 @@ def test_a_reader_that_hangs_up_is_no_fault_to_mend():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": {"PYTHONUNBUFFERED": "1"}}
     with subprocess.Popen(command("discover", "--help"), **pipes) as process:
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert process.stderr.read() == b"Stopped, since the output was closed.\n"
 
 
 def test_help_lists_every_choice_and_a_dry_run_writes_nothing(tmp_path):

@@ -23,7 +23,7 @@ class Pool:
     """All of its workers but one are taken until the first job ends."""
 
     def __init__(self, size, seconds, status="ok"):
-        self.size, self.idle, self.jobs = size, 1, []
+        self.size, self.idle, self.jobs, self.sent = size, 1, [], 0
         self._seconds, self._status = seconds, status
 
     async def run(self, job):
@@ -33,7 +33,7 @@ class Pool:
             outcomes.append(Outcome(self._status, objective, 100.0, self._seconds))
             if stop(outcomes[-1]):
                 break
-        self.idle = self.size
+        self.idle, self.sent = self.size, self.sent + len(job.environments)
         self.jobs.append([BATCH.index(each) for each in job.environments[: len(outcomes)]])
         return outcomes
 
@@ -54,14 +54,34 @@ def test_workers_that_go_idle_share_the_rest_of_a_slow_batch(size, tmp_path):
     first, *later = pool.jobs
     assert [job[0] for job in later[:size]] == list(range(len(first), len(first) + size))
     assert sorted(at for job in pool.jobs for at in job) == list(range(40))
+    assert pool.sent <= 3 * 40
 
 
 @pytest.mark.parametrize(
-    ("size", "seconds", "options"), [(2, 0.001, {}), (1, 0.25, {}), (2, 0.25, {"cutoff": 1000})]
+    ("size", "seconds", "options"), [(4, 0.001, {}), (1, 0.25, {}), (2, 0.25, {"cutoff": 1000})]
 )
 def test_a_quick_batch_a_lone_worker_and_a_race_take_one_job(size, seconds, options, tmp_path):
     scored(pool := Pool(size, seconds), tmp_path, **options)
     assert pool.jobs == [list(range(40))]
+
+
+def test_no_worker_waits_for_another_between_turns(tmp_path):
+    class Stuck(Pool):
+        """The first job ends only once the other worker has done all of its own half."""
+
+        def __init__(self):
+            super().__init__(2, seconds=0.25)
+            self.idle, self._half_done = 2, asyncio.Event()
+
+        async def run(self, job):
+            if job.environments[0] == BATCH[0]:
+                await asyncio.wait_for(self._half_done.wait(), 30)
+            outcomes = await super().run(job)
+            if sum(map(len, self.jobs)) == 20:
+                self._half_done.set()
+            return outcomes
+
+    assert [each.gap for each in scored(Stuck(), tmp_path)] == list(range(40))
 
 
 def test_sharing_wastes_few_time_outs(tmp_path):

@@ -64,8 +64,8 @@ def reporting(command: str) -> Iterator[None]:
         sys.exit(_explain(error, command))
     except (yaml.YAMLError, UnicodeDecodeError) as error:
         sys.exit(f"A config file is not valid YAML in UTF-8: {' '.join(str(error).split())}")
-    except BrokenPipeError:  # the reader of the output has seen enough, as `head` does
-        sys.exit(1)
+    except BrokenPipeError:  # as when `head` has seen enough
+        sys.exit("Stopped, since the output was closed.")
     except (OSError, sqlite3.OperationalError) as error:
         sys.exit(f"Cannot go on: {error}. Mend that and run the same command again.")
     except RuntimeError as error:

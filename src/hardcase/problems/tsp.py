@@ -46,7 +46,7 @@ def nearest_neighbour_length(cities: Cities) -> float:
 
 def closed_length(tour: Ints, distances: Floats) -> float:
     """Adds the edges one by one, so that the last digits do not depend on the processor."""
-    return float(distances[np.concatenate((tour[-1:], tour[:-1])), tour].cumsum()[-1])
+    return float(distances[np.concatenate((tour[-1:], tour[:-1])), tour].cumsum(dtype=float)[-1])
 
 
 def nearest_neighbour(distances: Floats, start: int) -> Ints:

@@ -47,7 +47,7 @@ class Scorer:
         self._known = defaultdict(dict, journal.outcomes())
         self._used: dict[str, set[str]] = defaultdict(set)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._seconds_each = _WORTH_A_FORK  # so the first batch is shared, and the workers start side by side
+        self._seconds_each = 0.0
 
     @property
     def executions(self) -> int:
@@ -85,20 +85,25 @@ class Scorer:
     async def _execute(self, program: Program, batch: list[Environment], race: Race, streamed: bool) -> None:
         """Shares the batch among idle workers, unless a race would make most of their work needless.
 
-        A part that stops early leaves gaps, which `run` fills if it gets that far.
+        A part that stops at a failure leaves gaps, which `run` fills if it gets that far.
         """
         executor, task, limit = self._executor, self._ranking.task, self._time_limit
-        last = next(reversed(self._known[program.key].values()), None)
-        worthwhile = int(len(batch) * (last.seconds if last else self._seconds_each) / _WORTH_A_FORK)
-        shared = executor.size > 1 and not race.has_cutoff
-        parts = max(1, min(executor.idle, worthwhile, len(batch))) if shared else 1
-        stop = _Turn(race, _TURN * executor.size if shared else math.inf)
-        await together(
-            self._send(Job(task, program, batch[part::parts], limit, streamed=streamed, stop=stop))
-            for part in range(parts)
-        )
+        if executor.size == 1 or race.has_cutoff:
+            await self._send(Job(task, program, batch, limit, streamed=streamed, stop=race))
+            return
+        pace = self._seconds_each or _WORTH_A_FORK  # the first batch is shared, so workers start side by side
+        turn = _Turn(race, _TURN * executor.size)
+        most = math.ceil(2 * turn.seconds / pace)  # an environment may carry a large instance
 
-    async def _send(self, job: Job) -> None:
+        async def take_turn(part: list[Environment]) -> None:
+            outcomes = await self._send(Job(task, program, part[:most], limit, streamed=streamed, stop=turn))
+            if len(outcomes) < len(part) and all(each.status == "ok" for each in outcomes):
+                await self._execute(program, part[len(outcomes) :], race, streamed)
+
+        parts = max(1, min(executor.idle, int(len(batch) * pace / _WORTH_A_FORK), len(batch)))
+        await together(take_turn(batch[first::parts]) for first in range(parts))
+
+    async def _send(self, job: Job) -> list[Outcome]:
         self._clock.check()
         try:
             async with asyncio.timeout_at(self._clock.deadline):
@@ -109,3 +114,4 @@ class Scorer:
         self._journal.add_outcomes(job.program.key, fresh.items())
         self._known[job.program.key].update(fresh)
         self._seconds_each = sum(outcome.seconds for outcome in outcomes) / len(outcomes)
+        return outcomes
