@@ -1,6 +1,6 @@
-# Frozen by Hardcase: task cvrp, method hardcase, seed 0, candidate 134, simplified, tuned.
+# Frozen by Hardcase: task cvrp, method hardcase, seed 1, candidate 195, simplified.
 # Backbone: mutator (no language model).
-# Idea: Rescale `scaled_to_unit(from_depot)` and blend it with a new term.
+# Idea: Change the outermost operation of a score.
 
 import numpy as np
 
@@ -32,7 +32,9 @@ def scored_attempt(distance_matrix, demands, capacity, coords, seed, spread, rng
     from_depot = distance_matrix[0, first] + distance_matrix[0, second]
     savings = from_depot - distance_matrix[first, second]
     key = -savings
-    order = np.argsort(key + np.std(key) * (spread * (1.28 * from_depot)), kind='stable')
+    term = np.std(np.diff(key, prepend=0))
+    term_2 = term * (spread * (0.0195 * rng.standard_normal(np.shape(key))))
+    order = np.argsort(scaled_to_unit(key) - term_2, kind='stable')
     routes = {customer: [customer] for customer in range(1, n)}
     route_ending_at = {customer: customer for customer in routes}
     loads = demands.tolist()
@@ -49,3 +51,9 @@ def scored_attempt(distance_matrix, demands, capacity, coords, seed, spread, rng
             loads[a] += loads[b]
             route_ending_at[head[0]] = route_ending_at[tail[-1]] = a
     return (cost, list(routes.values()))
+
+
+def scaled_to_unit(values):
+    """From 0 for the least to 1 for the greatest."""
+    above_least = values - values.min()
+    return above_least / (above_least.max() + 1e-09)
