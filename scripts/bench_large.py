@@ -1,4 +1,4 @@
-"""Times `evaluate` on one large instance of each task, with its starter and with a loop-heavy program.
+"""Times `evaluate` on large inputs, with each task's starter and any loop-heavy program for it.
 
 Run it from the repository's root: `python -m scripts.bench_large --data-dir DIR [TASK...]`.
 """
@@ -12,8 +12,8 @@ import numpy as np
 
 from hardcase.formats.public import load_suite
 from hardcase.problems import binpack, knapsack
-from scripts.metering import cost_of
-from tests.support.engine import make_task, read_csv
+from scripts.metering import replay
+from tests.support.engine import make_task
 
 LOOP_HEAVY = Path(__file__).with_name("loop_heavy")
 FILES = {
@@ -55,12 +55,8 @@ def main() -> None:
             if (loops := LOOP_HEAVY / f"{task}.py").exists():
                 programs["loops"] = loops
             for title, program in programs.items():
-                report = Path(folder, task, title)
-                keys = f"task={task}", f"program={program}", f"instances={files[task]}", f"report={report}"
-                cost = cost_of("evaluate", *keys, "controls=false")
-                rows = read_csv(report / "losses.csv")
+                cost, rows, inside = replay(task, program, f"instances={files[task]}")
                 assert {row["status"] for row in rows} == {"ok"}, rows
-                inside = sum(float(row["seconds"]) for row in rows)
                 figures = f"{inside:.2f} | {cost.cpu:.1f} | {cost.wall:.1f}"
                 print(f"| `{task}` | {files[task].stem} | {title} | {figures} |", flush=True)
 

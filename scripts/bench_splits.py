@@ -4,22 +4,17 @@ Run it from the repository's root: `python -m scripts.bench_splits --data-dir DI
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-from scripts.metering import cost_of
-from tests.support.engine import make_task, read_csv
+from scripts.metering import replay
+from tests.support.engine import make_task
 
 TASKS = "binpack", "cvrp", "flowshop", "tsp_construct", "op_aco"
 
 
 def timed(task: str, split: str, data_dir: Path) -> str:
     starter = next(iter(make_task(task).classical))
-    with tempfile.TemporaryDirectory() as report:
-        keys = f"task={task}", f"program={starter}", f"split={split}", f"data_dir={data_dir}"
-        cost = cost_of("evaluate", *keys, f"report={report}", "controls=false")
-        rows = read_csv(Path(report, "losses.csv"))
-    inside = sum(float(row["seconds"]) for row in rows)
+    cost, rows, inside = replay(task, starter, f"split={split}", f"data_dir={data_dir}")
     return f"{cost.wall:.1f} ({len(rows)}, {inside / cost.cpu:.0%})"
 
 

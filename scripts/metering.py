@@ -4,10 +4,12 @@ import contextlib
 import ctypes
 import os
 import subprocess
+import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
-from tests.support.engine import command
+from tests.support.engine import command, read_csv
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -27,3 +29,12 @@ def cost_of(name: str, *arguments: object) -> Cost:
         while True:
             os.wait()
     return Cost(wall, sum(os.times()[2:4]) - sum(before[2:4]))
+
+
+def replay(task: str, program: object, *settings: str) -> tuple[Cost, list[dict[str, str]], float]:
+    """`evaluate` on one program with nothing on record: its cost, its rows, and their seconds together."""
+    with tempfile.TemporaryDirectory() as report:
+        keys = f"task={task}", f"program={program}", f"report={report}", "controls=false"
+        cost = cost_of("evaluate", *keys, *settings)
+        rows = read_csv(Path(report, "losses.csv"))
+    return cost, rows, sum(float(row["seconds"]) for row in rows)
