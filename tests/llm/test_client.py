@@ -28,6 +28,7 @@ from tests.support.model_server import ModelServer, Response
 ROOT = Path(__file__).parents[2]
 KEY = "k3y-0123456789abcdef"
 UNUSED = "http://127.0.0.1:1/v1"  # For tests that send nothing.
+FINE_TUNED = "ft:gpt-4o-mini-2024-07-18:lab::abc"
 
 
 @pytest.fixture(autouse=True)
@@ -242,6 +243,15 @@ def test_identity_holds_what_changes_replies_and_nothing_else(monkeypatch):
     assert len({identity(), *(identity(**{name: value}) for name, value in changes.items())}) == 6
     monkeypatch.setenv("OPENAI_BASE_URL", f"{UNUSED}/")
     assert identity() == identity(api_base=UNUSED)
+
+
+@pytest.mark.parametrize(
+    ("name", "variable"), [(FINE_TUNED, "OPENAI_BASE_URL"), ("command-nightly", "COHERE_API_BASE")]
+)
+def test_a_server_in_the_environment_counts_for_a_name_without_a_provider(name, variable, monkeypatch):
+    assert LanguageModel(model=name).identity["api_base"] is None
+    monkeypatch.setenv(variable, UNUSED)
+    assert LanguageModel(model=name).identity["api_base"] == UNUSED
 
 
 # Money
@@ -466,6 +476,16 @@ def test_a_request_may_have_its_own_model_and_temperature(monkeypatch, caplog):
     ]
     assert KEY not in str(server.headers[1])
     assert "above 1" in said(caplog)[0]
+
+
+def test_a_roles_model_gets_no_key_of_another_provider_where_neither_name_has_one(monkeypatch):
+    monkeypatch.setenv("LAB", KEY)
+    monkeypatch.setenv("OPENAI_API_KEY", "the-usual-key")
+    with ModelServer(in_dialect) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        model = LanguageModel(model="command-nightly", api_key_env="LAB")
+        asyncio.run(model.answer(request(model=FINE_TUNED), Ledger()))
+    assert "the-usual-key" in str(server.headers[0]) and KEY not in str(server.headers)
 
 
 # What stops a run

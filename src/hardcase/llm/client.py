@@ -126,7 +126,9 @@ class LanguageModel:
 
     def _endpoint(self, model: str) -> Endpoint:
         endpoint = Endpoint.find(model, self.compatible, self.api_base, self.api_key_env)
-        if model == self.model or self.api_base or endpoint.provider == self._endpoint(self.model).provider:
+        if model == self.model or self.api_base:
+            return endpoint
+        if endpoint.resolved_provider() == self._endpoint(self.model).resolved_provider():
             return endpoint
         # A role's model at another provider must not be sent this one's key.
         return Endpoint.find(model, False, None, None)

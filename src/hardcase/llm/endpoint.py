@@ -38,8 +38,9 @@ class Endpoint:
         else:
             provider = next((name for name, bare in _BARE_NAMES.items() if re.fullmatch(bare, model)), "")
         # litellm would follow these variables unasked, and the server has to be part of a run's identity.
-        for variable in (f"{provider.upper()}_BASE_URL", f"{provider.upper()}_API_BASE"):
-            api_base = api_base or os.environ.get(variable)
+        if not api_base:
+            prefix = (provider or _provider_of(model)).upper()
+            api_base = os.environ.get(f"{prefix}_BASE_URL") or os.environ.get(f"{prefix}_API_BASE")
         if provider == _COMPATIBLE and not api_base:  # litellm would turn to OpenAI's server
             raise HardcaseError("This model needs its server: llm.api_base=http://HOST:PORT/v1")
         if key_variable and not (
@@ -99,16 +100,7 @@ class Endpoint:
     def resolved_provider(self) -> str:
         if self.provider in (_COMPATIBLE, *_KEYS):
             return self.provider
-        litellm = library.load()
-        if self.provider in litellm.provider_list:
-            return self.provider
-        try:
-            return str(litellm.get_llm_provider(self.route)[1])
-        except litellm.BadRequestError:
-            raise HardcaseError(
-                f"litellm knows no provider for the model {self.route}. Write llm.model=PROVIDER/NAME, "
-                "or for a server of your own: llm=compatible llm.api_base=URL llm.model=NAME"
-            ) from None
+        return self.provider if self.provider in library.load().provider_list else _provider_of(self.route)
 
     def secrets(self) -> list[str]:
         """The key or, where litellm finds that itself, every value that it might send. The longest first."""
@@ -116,6 +108,17 @@ class Endpoint:
         guesses = {value.strip() for name, value in os.environ.items() if name.endswith(suffixes)}
         values = {key} if (key := self.key()) else guesses
         return sorted((value for value in values if len(value) >= _SHORTEST_KEY), key=len, reverse=True)
+
+
+def _provider_of(route: str) -> str:
+    litellm = library.load()
+    try:
+        return str(litellm.get_llm_provider(route)[1])
+    except litellm.BadRequestError:
+        raise HardcaseError(
+            f"litellm knows no provider for the model {route}. Write llm.model=PROVIDER/NAME, "
+            "or for a server of your own: llm=compatible llm.api_base=URL llm.model=NAME"
+        ) from None
 
 
 def _address(api_base: str) -> str:
