@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from hardcase.errors import HardcaseError
 from hardcase.methods import rmd
 from tests.support.engine import discover, journal, make_plan, read_csv, served_by
 from tests.support.model_server import ModelServer
@@ -100,6 +101,11 @@ def test_hard_mining_fills_its_share_of_a_batch_with_past_hard_cases(tmp_path):
     rows = [row for row in read_csv(run.folder / "losses.csv") if row["program"] == "best.py"]
     again = [row for row in rows[80:] if row["instance"] in {each["instance"] for each in rows[:80]}]
     assert Counter(row["family"] for row in again) == {"hard": 8}
+
+
+def test_hard_mining_on_a_fixed_batch_is_refused_since_it_would_be_the_mean(tmp_path):
+    with pytest.raises(HardcaseError, match="batches=fixed draws none"):
+        make_plan(tmp_path, "method=hard_mining", "method.batches=fixed")
 
 
 @pytest.mark.parametrize(("method", "ideas"), [("funsearch_style", False), ("eoh_style", True)])

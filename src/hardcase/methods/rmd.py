@@ -50,6 +50,8 @@ class Settings(MethodSettings):
     def __post_init__(self) -> None:
         if self.parents > self.population:
             raise ValueError(f"parents={self.parents} is more than population={self.population}")
+        if self.hard_share and self.batches == "fixed":
+            raise ValueError(f"hard_share={self.hard_share} mines new batches, and batches=fixed draws none")
 
 
 async def search(run: Run, settings: Settings) -> None:
