@@ -105,6 +105,17 @@ def test_where_the_tails_tie_the_mean_decides():
     assert "They tie in CVaR 0.9." in answer.sentences
 
 
+@pytest.mark.parametrize(("gain", "said"), [(2, True), (0, False)])
+def test_a_gain_in_the_mean_is_named_where_the_tail_shows_none(gain, said):
+    gaps = np.where(np.arange(200) < 20, 12, HARDNESS - gain)
+    control = np.where(np.arange(200) < 20, 11, HARDNESS)
+    (sheet,) = sheets(replay("search", gaps, seed=0), replay("control", control))
+    answer = Answer([dataclasses.replace(sheet, lead=sheet.tail)])
+    assert answer.verdict == "no better"
+    assert answer.sentences[-1].startswith("Its mean loss is 1.70 points lower (95% interval 1.") == said
+    assert len(answer.sentences) == 1 + said
+
+
 def test_choosing_the_best_of_many_rows_costs_certainty():
     lucky, control = replay("lucky", HARDNESS + NOISE - 0.17, seed=0), replay("control", HARDNESS)
     others = [replay(f"other {n}", HARDNESS + np.roll(NOISE, n), seed=0) for n in range(9)]

@@ -13,7 +13,7 @@ from hardcase.reports.bootstrap import CONFIDENCE, MEAN, Statistic
 from hardcase.reports.replay import Replay
 from hardcase.reports.rows import Row
 from hardcase.reports.sheets import Sheet
-from hardcase.reports.statistics import Comparison, compare_programs, holm, show_p
+from hardcase.reports.statistics import Comparison, Interval, compare_programs, holm, show_p
 from hardcase.reports.subjects import Subject
 from hardcase.reports.table import Column, Line, Section, Table
 from hardcase.reports.testsets import OWN_INSTANCES
@@ -138,9 +138,8 @@ class Answer:
             sentences.append(f"It failed on {failed:,} of them.")
         if share := best.capped_share:
             sentences.append(f"{share:.1%} of its losses are capped.")
-        if self.verdict == "better":
-            sentences += self._setbacks()
-        elif self.verdict == "unsure" and sheet.split != OWN_INSTANCES and bench.budget.test_share < 1:
+        sentences += self._setbacks() if self.verdict == "better" else self._gain_in_the_mean()
+        if self.verdict == "unsure" and sheet.split != OWN_INSTANCES and bench.budget.test_share < 1:
             sentences.append("Add budget=paper to test on more instances.")
         elif self.verdict == "alone" and not best.subject.classical and (files := bench.task.controls):
             sentences.append(f"Add baseline={files[0].stem} to compare it with a classical control.")
@@ -191,10 +190,23 @@ class Answer:
         if p is None or not test.interval:
             why = "by the same amount everywhere" if test.basis == "no variance" else "on too few instances"
             return [f"{gain}, but {why} for a test."]
-        low, high = (f"{-end:z.{digits}f}" for end in reversed(test.interval))
         chance = "" if self.verdict == "better" else ", which could be chance"
         shown = "p < 0.001" if p < 0.001 else f"p = {show_p(p)}"
-        return [f"{gain} ({CONFIDENCE:.0%} interval {low} to {high}, {shown}){chance}."]
+        return [f"{gain} ({self._gains(test.interval)}, {shown}){chance}."]
+
+    def _gain_in_the_mean(self) -> list[str]:
+        """A tail that is no better can hide a clear gain on most instances."""
+        if not self.control or self.statistic == MEAN:
+            return []
+        test = _versus(self.best, self.control, MEAN)
+        if not test.interval or test.interval.high >= 0:
+            return []
+        gain = f"{-test.difference:.{self.digits}f} points lower"
+        return [f"Its mean loss is {gain} ({self._gains(test.interval)}), but the tail decides here."]
+
+    def _gains(self, differences: Interval) -> str:
+        low, high = (f"{-end:z.{self.digits}f}" for end in reversed(differences))
+        return f"{CONFIDENCE:.0%} interval {low} to {high}"
 
     def _setbacks(self) -> list[str]:
         worse = [
