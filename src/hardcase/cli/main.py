@@ -13,9 +13,13 @@ def evaluate() -> None:
     _main("evaluate")
 
 
-def _main(command: str) -> None:
+def prepare_process() -> None:
     interrupts.install()
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    gc.set_threshold(50_000)  # imports and plans make many objects and little garbage
+
+
+def _main(command: str) -> None:
+    prepare_process()
     from hardcase.cli.jobs import launch
 
     launch(command)

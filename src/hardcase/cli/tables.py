@@ -1,7 +1,6 @@
 """`python -m hardcase.cli.tables`, which the Makefile's tables and figures call."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hardcase.cli import interrupts
+from hardcase.cli.main import prepare_process
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -53,6 +53,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
-    interrupts.install()
-    gc.set_threshold(50_000)  # imports and plans make many objects and little garbage
+    prepare_process()
     main()

@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from hardcase.errors import ProgramFault
+from hardcase.syntax import walk
 from hardcase.tasks.interface import find_entry
 
 DEFINITION = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
@@ -178,7 +179,7 @@ def _is_example(statement: _Statement, examples: set[str]) -> bool:
 def _changed(node: ast.stmt) -> set[str]:
     """The names whose objects a statement may change in place, as `table[i] = x` and `table.sort()` do."""
     names = set()
-    for part in ast.walk(node):
+    for part in walk(node):
         targets: list[ast.expr] = []
         if isinstance(part, ast.Expr) and isinstance(part.value, ast.Call):
             targets = [part.value.func, *part.value.args]
@@ -224,7 +225,7 @@ def _rename(statement: _Statement, names: dict[str, str]) -> str:
         if match := re.match(rb"\s*(?:async\s+)?(?:def|class)\s+", lines[line]):
             places.add((line, match.end(), statement.name))
     if names.keys() & statement.reads or not statement.name:
-        for node in ast.walk(module):
+        for node in walk(module):
             if isinstance(node, ast.Name | ast.arg):
                 name = node.id if isinstance(node, ast.Name) else node.arg
                 if name in names:

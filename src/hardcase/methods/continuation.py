@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from hardcase.errors import ProgramFault
 from hardcase.llm.assembly import assemble
 from hardcase.llm.replies import extract_code, final_words
+from hardcase.syntax import walk
 from hardcase.tasks.interface import Interface, find_entry
 
 _FENCED = re.compile(r"```\w*\n(.*?)(?:```|\Z)", re.DOTALL)
@@ -54,6 +55,6 @@ def _under_header(interface: Interface, text: str, finish_reason: str) -> str | 
             for node in find_entry(ast.parse(source), interface.name).body
             if not isinstance(node, ast.FunctionDef)
         ]
-        if any(isinstance(part, ast.Return) for node in own for part in ast.walk(node)):
+        if any(isinstance(part, ast.Return) for node in own for part in walk(node)):
             return source
     return None

@@ -46,7 +46,7 @@ class Scorer:
         self._executor, self._journal, self._clock = executor, journal, clock
         self._known = defaultdict(dict, journal.outcomes())
         self._used: dict[str, set[str]] = defaultdict(set)
-        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._seconds_each = 0.0
 
     @property
@@ -69,7 +69,7 @@ class Scorer:
         race = Race(self._ranking, len(batch), cutoff, self._racing and racing)
         known, keys = self._known[program.key], [environment.key for environment in batch]
         outcomes: list[Outcome] = []
-        async with self._turns[program.key]:  # a duplicate waits, and then finds the outcomes known
+        async with self._locks[program.key]:  # a duplicate waits, and then finds the outcomes known
             for index, key in enumerate(keys):
                 if key not in known:
                     unknown = [batch[at] for at in range(index, len(keys)) if keys[at] not in known]

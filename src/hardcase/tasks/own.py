@@ -20,6 +20,7 @@ from hardcase.errors import HardcaseError, ProgramFault, infeasible, invalid
 from hardcase.problems.own import Case
 from hardcase.problems.problem import Problem
 from hardcase.settings import settings
+from hardcase.syntax import walk
 from hardcase.tasks.task import Task
 
 
@@ -197,7 +198,7 @@ def _sets(statement: ast.stmt, table: symtable.SymbolTable) -> set[str]:
     names = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
     if isinstance(statement, ast.If) and "__name__" in ast.unparse(statement.test):
         return set()
-    for node in [] if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ast.walk(statement):
+    for node in [] if isinstance(statement, ast.FunctionDef | ast.ClassDef) else walk(statement):
         match node:
             case ast.Subscript(changed, ctx=ast.Store()) | ast.Expr(ast.Call(ast.Attribute(changed))):
                 while isinstance(changed, ast.Subscript):
