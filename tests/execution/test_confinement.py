@@ -102,9 +102,40 @@ return range(len(times))"""
 
 def test_a_program_that_waits_meets_the_wall_clock():
     outcome = unscreened(
-        "import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nlock.acquire()", time_limit=0.05
+        "import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nlock.acquire()", time_limit=0.25
     )
     assert outcome.status == "timeout"
+
+
+def with_pauses(folder, pauses, time_limit, timer="pass"):
+    """The fifth of eight executions overruns on its first `pauses` tries. Gives outcomes and tries."""
+    body = f"""
+if seed == {FLOWSHOP.environments("train")[4].exec_seed}:
+    tries = len(os.listdir({str(folder)!r}))
+    os.mkdir({str(folder)!r} + f"/{{tries}}")
+    {timer}
+    until = time.process_time() + 1.2 * {time_limit}
+    while tries < {pauses} and time.process_time() < until:
+        pass
+return range(len(times))"""
+    folder.mkdir()
+    with Workers(1, confined=False) as workers:
+        outcomes = asyncio.run(workers.run(job(body, time_limit=time_limit, count=8)))
+    return [(each.status, each.objective) for each in outcomes], len(list(folder.iterdir()))
+
+
+@pytest.mark.parametrize("timer", ["pass", "signal.setitimer(signal.ITIMER_PROF, 0)"], ids=["ended", "late"])
+def test_one_pause_under_a_short_limit_changes_no_outcome(tmp_path, timer):
+    undisturbed, _ = with_pauses(tmp_path / "none", 0, 0.2)
+    assert {status for status, _ in undisturbed} == {"ok"}
+    assert with_pauses(tmp_path / "one", 1, 0.2, timer) == (undisturbed, 2)
+
+
+@pytest.mark.parametrize(("time_limit", "tries"), [(0.2, 2), (0.25, 1)])
+def test_a_slow_execution_has_a_second_try_only_under_a_short_limit(tmp_path, time_limit, tries):
+    outcomes, tried = with_pauses(tmp_path / "all", 9, time_limit)
+    assert [status for status, _ in outcomes] == [*["ok"] * 4, "timeout", *["ok"] * 3]
+    assert tried == tries
 
 
 def test_a_streamed_program_is_not_in_the_same_process_as_later_items():

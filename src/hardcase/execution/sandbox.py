@@ -29,6 +29,8 @@ SINGLE_THREADED = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL
 _KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 _SECONDS_AHEAD = 0.003  # the most work that a lost race should waste
+# A virtual machine's pauses count as the program's CPU time. They were seen to reach 0.1 s.
+_LIMIT_ABOVE_PAUSES = 0.25
 
 
 class Order(NamedTuple):
@@ -79,13 +81,12 @@ class Sandbox:
     def run(self, order: Order, following: Iterable[Order]) -> Floats:
         """The program's answer. Raises `ProgramFault`. The next calls must be for `following`, in order."""
         try:
-            return self._attempt(order, following)
-        except SandboxLost:
-            pass
-        try:
-            return self._attempt(order, ())
-        except SandboxLost:
-            raise ProgramFault("crash", "the process was killed, twice") from None
+            return self._outlasting_a_kill(order, following)
+        except ProgramFault as fault:
+            if fault.status != "timeout" or self._time_limit >= _LIMIT_ABOVE_PAUSES:
+                raise
+        self.close()  # or the orders that were sent ahead would be answered first
+        return self._outlasting_a_kill(order, ())
 
     def close(self) -> int:
         """Ends the child, and gives its exit code."""
@@ -96,6 +97,16 @@ class Sandbox:
         self._channel.close()
         self._channel, self._unanswered = None, 0
         return code
+
+    def _outlasting_a_kill(self, order: Order, following: Iterable[Order]) -> Floats:
+        try:
+            return self._attempt(order, following)
+        except SandboxLost:
+            pass
+        try:
+            return self._attempt(order, ())
+        except SandboxLost:
+            raise ProgramFault("crash", "the process was killed, twice") from None
 
     def _attempt(self, order: Order, following: Iterable[Order]) -> Floats:
         channel = self._channel or self._fork()
