@@ -9,6 +9,7 @@ import scipy.stats
 from hardcase.reports import bootstrap
 from hardcase.reports.bootstrap import MEAN, Statistic
 from hardcase.reports.statistics import (
+    Interval,
     Quartiles,
     Sample,
     Spread,
@@ -172,3 +173,16 @@ def test_a_planted_difference_is_found_and_covered(statistic, fewer_resamples):
     results = [compare(*simulate(rng, "seeds", "control", gain=1.2), statistic) for _ in range(100)]
     assert sum(each.p < 0.05 and each.difference < 0 for each in results) >= 90
     assert sum(each.interval.low < -1.2 < each.interval.high for each in results) >= 90
+
+
+@pytest.mark.parametrize(
+    ("ends", "shown"),
+    [
+        ((-0.2957, -0.00103), "[-0.30, -0.001]"),
+        ((-0.00002, 0.2192), "[-0.00002, 0.22]"),
+        ((0.006, 1), "[0.01, 1.00]"),
+        ((-1e-16, 0), "[0.00, 0.00]"),
+    ],
+)
+def test_rounding_does_not_hide_the_side_of_zero_that_an_interval_ends_on(ends, shown):
+    assert Interval(*ends).show(2) == shown

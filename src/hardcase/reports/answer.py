@@ -13,7 +13,7 @@ from hardcase.reports.bootstrap import CONFIDENCE, MEAN, Statistic
 from hardcase.reports.replay import Replay
 from hardcase.reports.rows import Row
 from hardcase.reports.sheets import Sheet
-from hardcase.reports.statistics import Comparison, Interval, compare_programs, holm, show_p
+from hardcase.reports.statistics import Comparison, Interval, compare_programs, holm, show_end, show_p
 from hardcase.reports.subjects import Subject
 from hardcase.reports.table import Column, Line, Section, Table
 from hardcase.reports.testsets import OWN_INSTANCES
@@ -205,7 +205,7 @@ class Answer:
         return [f"Its mean loss is {gain} ({self._gains(test.interval)}), but the tail decides here."]
 
     def _gains(self, differences: Interval) -> str:
-        low, high = (f"{-end:z.{self.digits}f}" for end in reversed(differences))
+        low, high = (show_end(-end, self.digits) for end in reversed(differences))
         return f"{CONFIDENCE:.0%} interval {low} to {high}"
 
     def _setbacks(self) -> list[str]:

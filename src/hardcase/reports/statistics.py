@@ -59,7 +59,13 @@ class Interval(NamedTuple):
     high: float
 
     def show(self, digits: int = 3) -> str:
-        return f"[{self.low:z.{digits}f}, {self.high:z.{digits}f}]"
+        return f"[{', '.join(show_end(end, digits) for end in self)}]"
+
+
+def show_end(end: float, digits: int) -> str:
+    """Readers look for the side of 0 that an interval ends on, so rounding must not hide it."""
+    enough = (each for each in range(digits, digits + 4) if round(end, each))
+    return f"{end:z.{next(enough, digits)}f}"
 
 
 @dataclass(frozen=True)
