@@ -10,7 +10,7 @@ from typing import Any
 from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.screening import bound_names, modules_used, screen
 from hardcase.seeds import digest
-from hardcase.syntax import walk
+from hardcase.syntax import parse_module, walk
 from hardcase.tasks.interface import find_entry
 from hardcase.tasks.task import Task
 
@@ -56,7 +56,7 @@ class Program:
 
     @classmethod
     def _parse(cls, source: str, task: Task[Any]) -> "Program":
-        module = ast.parse(source)
+        module = parse_module(source)
         module.body = [node for node in module.body if not _is_main_guard(node)]
         entry = find_entry(module, task.function)
         nodes = walk(module)

@@ -20,7 +20,7 @@ from hardcase.errors import HardcaseError, ProgramFault, infeasible, invalid
 from hardcase.problems.own import Case
 from hardcase.problems.problem import Problem
 from hardcase.settings import settings
-from hardcase.syntax import walk
+from hardcase.syntax import parse_module, walk
 from hardcase.tasks.task import Task
 
 
@@ -181,7 +181,9 @@ def _generators(module: ModuleType) -> dict[str, Callable[..., Mapping[str, Any]
 def _starter(source: str) -> str:
     """`heuristic` with the imports, constants and helpers that it needs, and nothing else of the file."""
     lines, wanted, kept = source.split("\n"), {"heuristic"}, {}
-    statements = {node: symtable.symtable(ast.unparse(node), "", "exec") for node in ast.parse(source).body}
+    statements = {
+        node: symtable.symtable(ast.unparse(node), "", "exec") for node in parse_module(source).body
+    }
     while needed := [
         node for node, table in statements.items() if node not in kept and _sets(node, table) & wanted
     ]:

@@ -14,7 +14,7 @@ from hardcase.llm.mutator.roles import Matters, Role, Roles
 from hardcase.llm.mutator.rules import FILLED
 from hardcase.llm.mutator.terms import Stock, Term
 from hardcase.llm.mutator.trees import GUARD, inlined, names, number, parameters, read_call
-from hardcase.syntax import children, walk
+from hardcase.syntax import children, parse_module, walk
 from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"
@@ -194,7 +194,7 @@ def parse(source: str) -> ast.Module | None:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source)
+            module = parse_module(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     level: list[ast.AST] = [module]

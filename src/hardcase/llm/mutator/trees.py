@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from hardcase.llm.mutator.primitives import PRIMITIVES
-from hardcase.syntax import children, walk
+from hardcase.syntax import children, parse_expression, parse_module, walk
 
 Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
@@ -45,11 +45,11 @@ def read_call(node: ast.Call) -> Call:
 
 
 def expression(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
+    return parse_expression(text)
 
 
 def statements(text: str) -> list[ast.stmt]:
-    return ast.parse(text).body
+    return parse_module(text).body
 
 
 def number(node: ast.AST | None) -> int | float | None:
