@@ -12,7 +12,6 @@ from hardcase.llm.mutator.terms import Dice, Grower, Term
 from hardcase.llm.mutator.trees import (
     Replacements,
     changed,
-    expression,
     is_guard,
     names,
     number,
@@ -20,7 +19,7 @@ from hardcase.llm.mutator.trees import (
     read_call,
     replace,
 )
-from hardcase.syntax import children, walk
+from hardcase.syntax import children, parse_expression, walk
 
 _OTHER_OPERATORS: dict[type, tuple[ast.operator, ...]] = {
     ast.Add: (ast.Sub(), ast.Sub(), ast.Mult()),
@@ -144,7 +143,7 @@ class Editor:
                 new = max(-_MAX_EXPONENT, min(new, _MAX_EXPONENT))
                 new = new if kind and kind.nonnegative else round(new) or 1
             if new != old:
-                replacements[site.node] = expression(repr(new))
+                replacements[site.node] = parse_expression(repr(new))
                 steps.append(f"{old} to {new}")
         return Edit(f"Change {', '.join(steps)}.", replacements) if steps else None
 
@@ -262,7 +261,8 @@ class Editor:
             if not variables:
                 break
             node = replace(
-                node, {each: expression(ast.unparse(donor.definitions[each.id])) for each in variables[:4]}
+                node,
+                {each: parse_expression(ast.unparse(donor.definitions[each.id])) for each in variables[:4]},
             )
         renaming = dict(zip(parameters(donor.worker), parameters(self.parent.worker), strict=False))
         replacements: dict[ast.AST, ast.AST] = {}
@@ -310,4 +310,4 @@ def quoted(text: str) -> str:
 
 
 def rewrite(site: Site, text: str, idea: str) -> Edit:
-    return Edit(f"{idea.format(quoted(site.text))}.", {site.node: expression(text)})
+    return Edit(f"{idea.format(quoted(site.text))}.", {site.node: parse_expression(text)})

@@ -17,7 +17,6 @@ from hardcase.llm.mutator.trees import (
     changed,
     documented,
     eager,
-    expression,
     names,
     parameters,
     read_call,
@@ -25,7 +24,7 @@ from hardcase.llm.mutator.trees import (
     statements,
     unused_name,
 )
-from hardcase.syntax import children, walk
+from hardcase.syntax import children, parse_expression, walk
 
 ATTEMPTS = 5
 RESTART_SIZE = 25
@@ -52,7 +51,7 @@ def restart(parent: Parent, dice: Dice) -> Edit | None:
     if len(key) > 30:
         return None
     perturbed = _perturbed(parent, dice, decision, key, *parameters(worker)[-2:])
-    return Edit(f"Also perturb {quoted(key)} in the restarts.", {decision.key: expression(perturbed)})
+    return Edit(f"Also perturb {quoted(key)} in the restarts.", {decision.key: parse_expression(perturbed)})
 
 
 class _Hoisted(NamedTuple):
@@ -134,7 +133,7 @@ return min(attempts, key=lambda attempt: attempt[0])[1]"""
         deciding = key
         if decision is self.perturbed:
             deciding = _perturbed(self.parent, self.dice, decision, key, self.spread, self.rng)
-        text = ast.unparse(replace(call, {node: expression(deciding)}))
+        text = ast.unparse(replace(call, {node: parse_expression(deciding)}))
         match statement:
             case ast.Assign([ast.Name(outcome)], value) if value is call:
                 self.replacements[statement] = []

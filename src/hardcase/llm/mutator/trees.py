@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from hardcase.llm.mutator.primitives import PRIMITIVES
-from hardcase.syntax import children, parse_expression, parse_module, walk
+from hardcase.syntax import children, parse_module, walk
 
 Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
@@ -42,10 +42,6 @@ def read_call(node: ast.Call) -> Call:
         case ast.Attribute(receiver, name):
             return Call(name, [receiver, *node.args], keywords, False)
     return Call("", node.args, keywords, False)
-
-
-def expression(text: str) -> ast.expr:
-    return parse_expression(text)
 
 
 def statements(text: str) -> list[ast.stmt]:
