@@ -102,7 +102,7 @@ return range(len(times))"""
 
 def test_a_program_that_waits_meets_the_wall_clock():
     outcome = unscreened(
-        "import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nlock.acquire()", time_limit=0.25
+        "import _thread\nlock = _thread.allocate_lock()\nlock.acquire()\nlock.acquire()", time_limit=0.05
     )
     assert outcome.status == "timeout"
 
