@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 BIN := .venv/bin
 
 .PHONY: help setup demo tables test test-full bench lint format lock
@@ -11,7 +12,7 @@ help: ## List the targets
 
 setup: .venv/.installed ## Make .venv with the locked versions
 
-.venv/.installed: pyproject.toml requirements.lock
+.venv/.installed: .python-version pyproject.toml requirements.lock
 	@if command -v uv >/dev/null; then \
 		uv venv -q --allow-existing --python $(PYTHON) .venv && \
 		uv pip install -q --python $(BIN)/python --compile-bytecode -r requirements.lock -e .; \
@@ -57,6 +58,6 @@ format: setup ## Apply the formatter
 	$(BIN)/ruff check -q --fix .
 	$(BIN)/ruff format -q .
 
-lock: ## Update requirements.lock from pyproject.toml (needs uv)
-	uv pip compile -q --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+lock: ## Move requirements.lock to the newest releases that pyproject.toml allows (needs uv)
+	uv pip compile -q --upgrade --universal --python-version $(PYTHON_VERSION) --extra dev --no-header --no-annotate \
 		pyproject.toml -o requirements.lock

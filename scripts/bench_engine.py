@@ -66,7 +66,7 @@ def watch(*arguments: str) -> tuple[float, float]:
         try:
             peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(True)]))
             process.wait(0.1)
-        except (psutil.NoSuchProcess, psutil.TimeoutExpired):
+        except psutil.NoSuchProcess, psutil.TimeoutExpired:
             continue
     assert process.returncode == 0
     return time.monotonic() - started, peak / 1e6

@@ -9,7 +9,7 @@ class CapReached(HardcaseError):
     """A run stopped where it was told to."""
 
     @classmethod
-    def at(cls, cap: str, value: float) -> "CapReached":
+    def at(cls, cap: str, value: float) -> CapReached:
         return cls(f"Stopped at the cap budget.{cap}={value:g}. Raise it and run the same command to go on.")
 
 

@@ -19,7 +19,7 @@ def read(file: Path) -> str:
         return decode_source(file.read_bytes())
     except OSError as error:
         raise HardcaseError(f"Cannot read {file}: {error.strerror}.") from None
-    except (SyntaxError, UnicodeDecodeError):
+    except SyntaxError, UnicodeDecodeError:
         raise HardcaseError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
 
 

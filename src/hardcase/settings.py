@@ -1,11 +1,9 @@
 """Settings are frozen dataclasses that check their types and ranges when they are made."""
 
-from typing import Annotated, TypeVar, cast, dataclass_transform
+from typing import Annotated, cast, dataclass_transform
 
 from pydantic import ConfigDict, Field
 from pydantic.dataclasses import dataclass
-
-T = TypeVar("T")
 
 Name = Annotated[str, Field(pattern=r"^\w[\w .+-]{0,99}$")]  # it names a folder
 Count = Annotated[int, Field(ge=1)]
@@ -20,5 +18,5 @@ _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
-def settings(cls: type[T]) -> type[T]:
+def settings[T](cls: type[T]) -> type[T]:
     return cast(type[T], dataclass(cls, frozen=True, kw_only=True, config=_CONFIG))

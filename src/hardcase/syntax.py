@@ -1,31 +1,10 @@
 """Makes and walks syntax trees. Each candidate takes several walks, here twice as fast as `ast.walk`."""
 
 import ast
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-
-def parse_module(source: str) -> ast.Module:
-    with _uninterrupted():
-        return ast.parse(source)
 
 
 def parse_expression(source: str) -> ast.expr:
-    with _uninterrupted():
-        return ast.parse(source, mode="eval").body
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """A collection can hand over to another thread. If that parses too, Python 3.11.7 raises SystemError."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
+    return ast.parse(source, mode="eval").body
 
 
 def walk(root: ast.AST) -> list[ast.AST]:

@@ -62,6 +62,11 @@ def test_what_score_cannot_digest_is_the_programs_failure(answer, status, tmp_pa
     assert outcome(own_task(tmp_path, RELEASE_DATES), answer).status == status
 
 
+def test_an_annotation_may_name_what_only_a_type_checker_imports(tmp_path):
+    source = RELEASE_DATES.replace("order: np.ndarray", "order: NDArray")
+    assert outcome(own_task(tmp_path, source), "range(n)").status == "ok"
+
+
 def test_score_may_raise_anything(tmp_path):
     assert (
         outcome(own_task(tmp_path, RELEASE_DATES.replace("ValueError", "Exception")), "[0]").status

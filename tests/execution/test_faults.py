@@ -91,6 +91,8 @@ def test_a_fault_has_a_name(task, body, status, detail):
         "look = getattr",
         "'{0.gi_frame}'.format(times)",
         "import operator\noperator.attrgetter('x.gi_frame')",
+        "import typing\ntyping.get_args(typing.List['1'])[0].evaluate()",
+        "import typing\ntyping.TypeVar('T', bound='1').evaluate_bound().evaluate()",
         "match times:\n    case object(gi_frame=frame):\n        pass",
     ],
 )

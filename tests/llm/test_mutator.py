@@ -97,7 +97,7 @@ class Case:
     def works(self, source):
         try:
             return bool(self.valid(self.run(source)))
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except ArithmeticError, AttributeError, LookupError, TypeError, ValueError:
             return False
 
     def lineage(self, length):
@@ -279,12 +279,18 @@ def test_cuts_spare_a_named_guard_and_those_already_tried():
     assert {cut.removed for cut in found} == {"_ / (bins + eps)", "np.sqrt(bins) / _"}
 
 
-def test_a_program_too_deep_to_read_or_to_write_has_no_cuts():
+@pytest.mark.parametrize("length", [400, 1000])
+def test_a_chain_too_deep_to_write_or_to_read_gives_way_to_the_starter(length):
     case = Case("binpack/best_fit")
-    chain = "".join(f"    term_{at + 1} = term_{at} + bins\n" for at in range(400))
-    source = f"def priority(item, term_0):\n{chain}    return term_400"
-    assert analyse(source, case.function, case.signature) is None
+    chain = "".join(f"    term_{at + 1} = term_{at} + bins\n" for at in range(length))
+    source = f"def priority(item, bins):\n    term_0 = item\n{chain}    return term_{length}"
+    assert breed(case.request(0, "refine", source))[0].startswith("From the starter")
+    parent = analyse(source, case.function, case.signature)
+    assert not (parent and list(cuts(parent)))
 
+
+def test_a_program_too_wide_to_write_has_no_cuts():
+    case = Case("binpack/best_fit")
     parts = ", ".join(["np.sqrt(bins) * np.log1p(bins)"] * 60)
     source = f"def priority(item, bins):\n    np.stack(({parts}))\n    return np.sqrt(bins)"
     parent, limit = analyse(source, case.function, case.signature), sys.getrecursionlimit()

@@ -196,7 +196,6 @@ def test_renaming_follows_recursion_and_spares_strings_attributes_and_locals():
         (fence(FINAL.replace("-gap", "\ud800")), "stop", "syntax"),
         (fence(FINAL.replace("-gap", "(" * 9000 + ")" * 9000)), "stop", "syntax"),
         (fence(FINAL.replace("-gap", "-" * 90_000 + "1")), "stop", "syntax"),
-        (fence(FINAL.replace("-gap", "1" + "+gap" * 20_000)), "stop", "syntax"),
         (fence("priority = 1\n"), "stop", "interface"),
         (fence(HELPER + named(FINAL, "rank")), "stop", "interface"),
         ("", "length", "truncated"),

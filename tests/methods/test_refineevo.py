@@ -396,7 +396,7 @@ def test_the_hash_follows_a_pools_contents_and_the_embedding_model(tmp_path):
         ('{"lessons": [', "line 1 column 14"),
         ("[]", "no `lessons`"),
         (json.dumps({"lessons": [{**lesson(1), "polarity": "good"}]}), "lessons.0.polarity"),
-        ("[" * 100_000, "recursion"),
+        ("[" * 100_000, "while decoding a JSON array|Expecting value"),
     ],
     ids=["missing", "cut", "list", "polarity", "deep"],
 )

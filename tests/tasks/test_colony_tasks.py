@@ -127,6 +127,11 @@ def test_routing_takes_both_of_the_fields_forms(view):
     either = answer(task, instance, lambda edges, second, third=0, fourth=0: fourth)
     assert either == (50 if view == "white_box" else 0)
 
+    def annotated(edges: NeverImported, nodes):  # noqa: F821
+        return nodes
+
+    assert np.array_equal(answer(task, instance, annotated), instance.demands / 50)
+
 
 @pytest.mark.parametrize("kind", ["tsp", "cvrp", "op", "mkp"])
 def test_the_unit_of_a_file_changes_neither_the_view_nor_the_search(kind):

@@ -9,7 +9,7 @@ import typing
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pydantic
 
@@ -21,8 +21,6 @@ from hardcase.execution.workers import Workers, usable_cores
 from hardcase.search.plan import MethodSettings, TimeLimits
 from hardcase.settings import Count, Positive, Seconds, settings
 from hardcase.tasks.task import Task
-
-T = TypeVar("T")
 
 
 @settings
@@ -52,7 +50,7 @@ class CommonOptions:
         return Cluster(self.executor.address, self.executor.patience, policy)
 
 
-def build(cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
+def build[T](cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
     """Reports the first bad value by its name on the command line."""
     try:
         return cls(**{name: value for name, value in values.items() if name != "_target_"})
@@ -69,7 +67,7 @@ def build(cls: type[T], values: Mapping[str, Any], section: str = "") -> T:
         raise HardcaseError(f"Bad value for {name}, {error['input']!r}: {cause}.") from None
 
 
-def options(cls: type[T], config: Mapping[str, Any]) -> T:
+def options[T](cls: type[T], config: Mapping[str, Any]) -> T:
     """The top-level keys that are not config groups."""
     groups = ("task", "method", "llm", "budget", "protocol")
     values = {key: value for key, value in config.items() if key not in groups}
@@ -115,7 +113,7 @@ def time_limits(config: Mapping[str, Any]) -> TimeLimits:
     )
 
 
-def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+def run_to_end[T](work: Coroutine[Any, Any, T]) -> T:
     """Also from a notebook, whose own event loop is running. An interrupt lets the work wind up first."""
     try:
         asyncio.get_running_loop()

@@ -27,8 +27,8 @@ _capped: list[CapReached] = []
 def launch(command: str) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors come here, and Hydra prints no traceback
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the work is done in the workers
-    if sys.version_info >= (3, 14):  # its argparse refuses the lazy help text of Hydra 1.3
-        argparse.ArgumentParser._check_help = lambda *_: None
+    # argparse refuses the lazy help text of Hydra 1.3
+    argparse.ArgumentParser._check_help = lambda *_: None  # type: ignore[attr-defined]
     configs.register_resolvers()
     OmegaConf.register_new_resolver("choices", _describe, replace=True)
     with reporting(command):

@@ -100,7 +100,7 @@ def _answer(code: Any, setup: wire.Setup, seed: int, arguments: tuple[object, ..
         if not any(sign in setup.code for sign in _HIDDEN_WRITES):
             try:
                 return setup.shell(_load(code, setup, seed), *arguments)
-            except (ValueError, TypeError, RuntimeError):
+            except ValueError, TypeError, RuntimeError:
                 _output.written = 0
         arguments = copy.deepcopy(arguments)
     return setup.shell(_load(code, setup, seed), *arguments)

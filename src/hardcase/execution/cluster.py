@@ -70,7 +70,7 @@ class Cluster:
         try:
             timeout = min(self._patience, _CONNECT_SECONDS)
             return distributed.Client(self._address, timeout=timeout, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise HardcaseError(
                 f"No Dask scheduler answers at {self._address}. Check executor.address, which looks like "
                 "tcp://HOST:8786, and that `dask scheduler` runs there."
@@ -149,7 +149,7 @@ class Cluster:
             raise HardcaseError(
                 f"One job was lost with several Dask workers in turn. See their logs, and {_GO_ON}."
             ) from None
-        except (OSError, ClosedClientError, concurrent.futures.CancelledError):
+        except OSError, ClosedClientError, concurrent.futures.CancelledError:
             raise HardcaseError(
                 f"Lost the connection to the cluster at {self._address}. Mend that, and {_GO_ON}."
             ) from None

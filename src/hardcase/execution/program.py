@@ -10,7 +10,7 @@ from typing import Any
 from hardcase.errors import HardcaseError, ProgramFault
 from hardcase.execution.screening import bound_names, modules_used, screen
 from hardcase.seeds import digest
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 from hardcase.tasks.interface import find_entry
 from hardcase.tasks.task import Task
 
@@ -40,7 +40,7 @@ class Program:
     """Through an alias, it could leave state on a module. Each of its executions then gets a new child."""
 
     @classmethod
-    def parse(cls, source: str, task: Task[Any]) -> "Program":
+    def parse(cls, source: str, task: Task[Any]) -> Program:
         """Raises `ProgramFault` with the status `syntax`, `interface` or `forbidden`."""
         if len(source) > MAX_CHARACTERS:
             raise ProgramFault("syntax", f"the program is over the limit of {MAX_CHARACTERS:,} characters")
@@ -49,14 +49,14 @@ class Program:
                 return cls._parse(source, task)
         except SyntaxError as error:
             raise ProgramFault("syntax", f"{error.msg} (line {error.lineno})") from None
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise ProgramFault("syntax", "the program is nested too deeply") from None
         except ValueError as error:
             raise ProgramFault("syntax", str(error)) from None
 
     @classmethod
-    def _parse(cls, source: str, task: Task[Any]) -> "Program":
-        module = parse_module(source)
+    def _parse(cls, source: str, task: Task[Any]) -> Program:
+        module = ast.parse(source)
         module.body = [node for node in module.body if not _is_main_guard(node)]
         entry = find_entry(module, task.function)
         nodes = walk(module)
@@ -114,7 +114,7 @@ def read_source(path: Path) -> str:
             return file.read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise HardcaseError(f"Cannot read the program {path}: {error.strerror}.") from None
-    except (SyntaxError, UnicodeDecodeError):
+    except SyntaxError, UnicodeDecodeError:
         raise HardcaseError(f"The program {path} is not UTF-8 text. Save it as UTF-8.") from None
 
 

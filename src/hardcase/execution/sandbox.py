@@ -43,7 +43,7 @@ class Order(NamedTuple):
     @classmethod
     def make(
         cls, arguments: tuple[object, ...], arrivals: Ints | None, streamed: bool, seed: int, scale: int
-    ) -> "Order":
+    ) -> Order:
         """A streamed order tells the child only how many arrivals there will be."""
         stream = arrivals if streamed else None
         pickled = pickle.dumps((arguments, arrivals if stream is None else len(stream)), protocol=5)
@@ -118,7 +118,7 @@ class Sandbox:
                 None if order.stream is None else _feed(channel, order.stream, started + self._backstop)
             )
             status, self.seconds, answer = _read_answer(channel, order.most_values)
-        except (EOFError, ConnectionError, BlockingIOError, ValueError):
+        except EOFError, ConnectionError, BlockingIOError, ValueError:
             self.seconds = self._child_cpu() - cpu_before
             raise self._post_mortem(time.monotonic() - started) from None
         # The child's own timer and figure could be tampered with, so the kernel's count is checked too.

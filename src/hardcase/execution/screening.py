@@ -42,6 +42,7 @@ _NEVER = {
     # Attributes or code from strings
     *("attrgetter", "methodcaller", "get_type_hints", "ForwardRef", "make_dataclass", "format_map"),
     *("singledispatch", "singledispatchmethod", "update_wrapper"),
+    *("evaluate_forward_ref", "get_args", "evaluate_bound", "evaluate_constraints"),
     # Modules that the allowed ones import
     *("sys", "os", "builtins", "inspect", "importlib", "pickle", "subprocess", "ctypes", "ctypeslib"),
     *("cffi", "f2py", "distutils", "as_strided", "npyio"),

@@ -22,7 +22,7 @@ def main(channel: socket.socket, confined: bool, lifeline: int) -> None:
         try:
             job = pickle.loads(wire.receive(channel, wire.INTEGER.unpack(wire.receive(channel, 8))[0]))
             result: object = execute(job, confined)
-        except (EOFError, ConnectionError, OSError):
+        except EOFError, ConnectionError, OSError:
             os._exit(1)  # the sandbox or the coordinator is gone; if the job still matters, it is sent again
         except HardcaseError as error:
             result = error

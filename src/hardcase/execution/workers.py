@@ -54,7 +54,7 @@ class Workers:
             worker = self._waiting.pop() if self._waiting else _Worker(self._confined)
             try:
                 result = await worker.ask(job)
-            except (EOFError, ConnectionError):
+            except EOFError, ConnectionError:
                 worker.kill()
             except BaseException:
                 worker.kill()

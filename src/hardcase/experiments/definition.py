@@ -74,7 +74,7 @@ class Spec:
             raise ValueError("a test needs one task, and the figure mean, cvar or failures")
 
     @classmethod
-    def of(cls, keys: Mapping[str, Any]) -> "Spec":
+    def of(cls, keys: Mapping[str, Any]) -> Spec:
         dotted = {key: value for key, value in keys.items() if "." in key}
         plain = {key: value for key, value in keys.items() if key not in dotted}
         return objects.build(cls, {**plain, "overrides": dotted}, "cell")

@@ -32,7 +32,7 @@ class Probe:
     spec: Spec
     figure: Figure
     parts: list[Part] = field(default_factory=list)
-    against: "Probe | None" = None
+    against: Probe | None = None
     absent: str | None = None
     """Why it will have none."""
 

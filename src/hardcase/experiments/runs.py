@@ -24,7 +24,7 @@ from hardcase.seeds import digest
 @dataclass(eq=False)
 class Search:
     discovery: Discovery
-    awaits: "Search | None" = None
+    awaits: Search | None = None
     """The run whose lessons it starts from. Until they exist, `discovery` only stands in for the real one."""
 
     @property

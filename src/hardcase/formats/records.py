@@ -16,7 +16,7 @@ from hardcase.problems.knapsack import Knapsack
 from hardcase.problems.mkp import Cargo
 from hardcase.problems.op import Prizes
 from hardcase.problems.own import Case
-from hardcase.problems.problem import Instance, Named, require
+from hardcase.problems.problem import Named, Sized, require
 from hardcase.problems.sites import Sites
 from hardcase.problems.tsp import Cities
 from hardcase.problems.vrptw import TimedDeliveries
@@ -26,7 +26,7 @@ Record = dict[str, Any]
 SHAPES = ("a number", "a list of numbers", "a list of equally long lists of numbers")
 
 
-def read(text: str, build: Callable[[Record], Instance]) -> list[Named[Instance]]:
+def read[Instance: Sized](text: str, build: Callable[[Record], Instance]) -> list[Named[Instance]]:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:

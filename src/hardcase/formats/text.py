@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hardcase.arrays import Floats, Ints
-from hardcase.problems.problem import Instance, Named, require
+from hardcase.problems.problem import Named, Sized, require
 
 MAX_MAGNITUDE = 1e12  # a million such numbers still add up within 64 bits
 MAX_DECIMALS = 6
@@ -131,6 +131,6 @@ def whole_loads(loads: Floats, capacity: float) -> tuple[Ints, int]:
     raise ValueError(f"a size or capacity has more than {MAX_DECIMALS} decimals; scale them to whole numbers")
 
 
-def found(instance: Instance, name: str = "", best_known: float = 0) -> Named[Instance]:
+def found[Instance: Sized](instance: Instance, name: str = "", best_known: float = 0) -> Named[Instance]:
     """An instance with what its file says of it. Files write 0 for a value that they do not know."""
     return Named(name, instance, "", float(best_known) if best_known > 0 else None)

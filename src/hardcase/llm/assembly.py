@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from hardcase.errors import ProgramFault
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 from hardcase.tasks.interface import find_entry
 
 DEFINITION = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
@@ -82,7 +82,7 @@ def _read(blocks: list[str]) -> tuple[list[_Statement], dict[str, tuple[int, Pro
 
 def _statements(block: str, index: int) -> list[_Statement]:
     lines = block.split("\n")
-    nodes = parse_module(block).body
+    nodes = ast.parse(block).body
     statements = []
     start = 0
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
@@ -217,7 +217,7 @@ def _rename(statement: _Statement, names: dict[str, str]) -> str:
     """Renames module-level names token by token. Strings, attributes and unrelated locals stay."""
     if not names.keys() & (statement.reads | statement.binds):
         return statement.source
-    module = parse_module(statement.source)
+    module = ast.parse(statement.source)
     lines = [bytearray(line.encode()) for line in statement.source.split("\n")]  # Columns count bytes.
     places = set()
     if statement.name in names:

@@ -20,7 +20,7 @@ class Tariff:
     entry: dict[str, Any]
 
     @classmethod
-    def flat(cls, input_per_million: float, output_per_million: float) -> "Tariff":
+    def flat(cls, input_per_million: float, output_per_million: float) -> Tariff:
         return cls(
             {
                 "input_cost_per_token": input_per_million / 1e6,
@@ -29,7 +29,7 @@ class Tariff:
         )
 
     @classmethod
-    def listed(cls, endpoint: Endpoint) -> "Tariff | None":
+    def listed(cls, endpoint: Endpoint) -> Tariff | None:
         entry = look_up(endpoint)
         entry = {**(entry.get("tiered_pricing") or [{}])[0], **entry}
         # The table has zeros for models whose price it does not know.

@@ -153,7 +153,7 @@ class _EmbeddingLine(Line):
         response = await library.load().aembedding(input=[messages[0]["content"]], **connection)
         try:
             vector = np.asarray_chkfinite(response.data[0]["embedding"], np.float32).reshape(-1)
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             return Failure("garbled", "the reply holds no vector of numbers")
         return vector, getattr(response.usage, "prompt_tokens", 0)
 
@@ -182,7 +182,7 @@ def _local_model() -> Any:
     cache = pooch.os_cache("hardcase") / "models"
     try:
         return _fastembed()(LOCAL_MODEL, str(cache), threads=1, providers=["CPUExecutionProvider"])
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise HardcaseError(
             f"Cannot download the embedding model {LOCAL_MODEL} (90 MB) from Hugging Face to {cache}. Check "
             "the connection and that folder, then run the same command to go on."

@@ -30,7 +30,7 @@ class Endpoint:
     key_variable: str | None
 
     @classmethod
-    def find(cls, model: str, compatible: bool, api_base: str | None, key_variable: str | None) -> "Endpoint":
+    def find(cls, model: str, compatible: bool, api_base: str | None, key_variable: str | None) -> Endpoint:
         if compatible:
             provider, model = _COMPATIBLE, re.sub(r"^(hosted_vllm|ollama|ollama_chat)/", "", model)
         elif "/" in model:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from hardcase.errors import ProgramFault
 from hardcase.llm.assembly import assemble
 from hardcase.llm.replies import extract_code, final_words
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 from hardcase.tasks.interface import Interface, find_entry
 
 _FENCED = re.compile(r"```\w*\n(.*?)(?:```|\Z)", re.DOTALL)
@@ -19,7 +19,7 @@ def listing(sources: Sequence[str], interface: Interface) -> str:
     """The programs as versions 0, 1 and so on, and then the header of the next."""
     name, versions = interface.name, []
     for version, source in enumerate(sources):
-        entry = find_entry(parse_module(source), name).name
+        entry = find_entry(ast.parse(source), name).name
         versions.append(re.sub(rf"(?<![\w.]){entry}(?=\()", f"{name}_v{version}", source).strip())
     header = interface.signature.replace(f"def {name}(", f"def {name}_v{len(sources)}(", 1)
     if sources:
@@ -52,7 +52,7 @@ def _under_header(interface: Interface, text: str, finish_reason: str) -> str | 
         source = extract_code(f"{interface.signature}\n{body}", interface.name, finish_reason)
         own = [
             node
-            for node in find_entry(parse_module(source), interface.name).body
+            for node in find_entry(ast.parse(source), interface.name).body
             if not isinstance(node, ast.FunctionDef)
         ]
         if any(isinstance(part, ast.Return) for node in own for part in walk(node)):

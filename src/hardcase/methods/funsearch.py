@@ -43,7 +43,7 @@ class Island:
     clusters: dict[tuple[float, ...], Cluster] = field(default_factory=dict)
 
     @classmethod
-    def founded_by(cls, founders: list[Candidate]) -> "Island":
+    def founded_by(cls, founders: list[Candidate]) -> Island:
         island = cls()
         for founder in founders:
             island.register(founder)

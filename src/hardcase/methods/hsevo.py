@@ -157,7 +157,7 @@ async def harmony_search(
         return await run.evaluate(run.adopt(slot, source, operator="harmony", parents=[member])), values
 
     rows = rng.uniform(low, high, (settings.memory, len(low)))
-    memory = dict(await together(map(play, run.take(settings.memory), rows)))
+    memory = dict(await together(map(play, run.take(settings.memory), rows, strict=False)))
     if not min(memory).valid:
         return None
     for slot in run.take(settings.improvisations):

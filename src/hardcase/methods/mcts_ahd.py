@@ -122,7 +122,7 @@ class Growth:
             case "e1":
                 subtrees = [list(child.subtree()) for child in node.children]
                 pool = [nodes[rng.integers(len(nodes))].path[-1] for nodes in subtrees]
-                count = min(rng.choice(_E1_PARENTS), len(pool))
+                count = min(int(rng.choice(_E1_PARENTS)), len(pool))
                 return [pool[index] for index in rng.integers(len(pool), size=count)]
             case "e2":
                 return [node.path[-1], *by_rank(rng, self.other_elites(node), 1)]

@@ -11,12 +11,12 @@ from hardcase.search.candidate import Candidate
 class Node:
     path: tuple[Candidate, ...] = ()
     """The heuristics from the root's child down to this one. The root has none."""
-    parent: "Node | None" = None
+    parent: Node | None = None
     value: float = -math.inf  # Q
     visits: int = 0  # n
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
-    def subtree(self) -> Iterator["Node"]:
+    def subtree(self) -> Iterator[Node]:
         yield self
         for child in self.children:
             yield from child.subtree()

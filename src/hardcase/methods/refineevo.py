@@ -123,7 +123,7 @@ async def evolve(
         return trajectory, [], retrieved
 
     retrievals = await experience.retrieve({order.slot: query(run, order, state) for order in batch})
-    steps = await together(map(step, batch, retrievals))
+    steps = await together(map(step, batch, retrievals, strict=True))
     if more_to_come:
         await experience.update([(learned, used, each.improved) for each, learned, used in steps])
     return [trajectory for trajectory, *_ in steps]

@@ -25,7 +25,7 @@ class Trajectory(NamedTuple):
     child: Candidate
 
     @classmethod
-    def of_pair(cls, run: Run, slot: int, population: Sequence[Candidate]) -> "Trajectory | None":
+    def of_pair(cls, run: Run, slot: int, population: Sequence[Candidate]) -> Trajectory | None:
         if len(population) < 2:
             return None
         first, second = run.rng("pair", slot).choice(len(population), 2, replace=False)

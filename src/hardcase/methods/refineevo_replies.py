@@ -2,13 +2,11 @@
 
 import contextlib
 import re
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from hardcase.methods.advice import clipped
-
-T = TypeVar("T")
 
 
 def _one_line(value: object) -> object:
@@ -29,7 +27,7 @@ def _lower_case(value: object) -> object:
 AnyCase = BeforeValidator(_lower_case)
 
 
-def read_json(form: TypeAdapter[T], words: str) -> T | None:
+def read_json[T](form: TypeAdapter[T], words: str) -> T | None:
     """The last code block that has the form or, failing that, what the outermost brackets hold."""
     blocks = [re.sub(r"\A\w*", "", block) for block in reversed(words.split("```")[1::2])]
     spans = [words[words.find(opening) : words.rfind(closing) + 1] for opening, closing in ("[]", "{}")]

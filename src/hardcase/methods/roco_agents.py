@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from hardcase.llm.backbone import Intent
 from hardcase.methods.advice import clipped
@@ -11,8 +11,6 @@ from hardcase.search.candidate import Candidate
 from hardcase.search.prompts import Prompt
 from hardcase.search.run import Run
 from hardcase.settings import NonNegative, settings
-
-T = TypeVar("T")
 
 Role = Literal["explorer", "exploiter", "integrator"]
 WRITERS: tuple[Role, ...] = ("explorer", "exploiter")
@@ -120,7 +118,7 @@ class Agents:
             model=agent.model,
         )
 
-    async def _advise(
+    async def _advise[T](
         self, role: str, subject: object, prompt: Prompt, parse: Callable[[str], T | None]
     ) -> T | None:
         return await self.run.advise(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -16,11 +16,8 @@ class Sized(Protocol):
         """The instance's scale: its items, customers, nodes or jobs."""
 
 
-Instance = TypeVar("Instance", bound=Sized)
-
-
 @dataclass(frozen=True)
-class Problem(Generic[Instance]):
+class Problem[Instance: Sized]:
     name: str
     objective: Callable[[Instance, Floats], float]
     """Checks a solution and gives its value, with its natural sign. Raises `ProgramFault`."""
@@ -30,7 +27,7 @@ class Problem(Generic[Instance]):
 
 
 @dataclass(frozen=True)
-class Named(Generic[Instance]):
+class Named[Instance: Sized]:
     """An instance from a file or a public suite."""
 
     name: str

@@ -52,5 +52,5 @@ def _listed(folder: Path, owner: str) -> dict[str, str]:
     manifest = _manifest(folder, owner)
     try:
         return dict(json.loads(manifest.read_bytes())) if manifest.exists() else {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise HardcaseError(f"{manifest} is damaged. Move the folder away, or choose another.") from None

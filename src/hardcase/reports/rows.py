@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,6 @@ from hardcase.search import tails
 from hardcase.search.losses import Execution
 from hardcase.search.stored import StoredRun
 from hardcase.tasks.environment import Environment
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +40,7 @@ class Row:
     def executions(self) -> list[Execution]:
         return [execution for replay in self.replays for execution in replay.executions]
 
-    def where(self, wanted: Callable[[Environment], bool]) -> "Row | None":
+    def where(self, wanted: Callable[[Environment], bool]) -> Row | None:
         """The row on some of its environments, such as those of one family or scale."""
         kept = [index for index, each in enumerate(self.environments) if wanted(each)]
         replays = [replace(each, executions=[each.executions[i] for i in kept]) for each in self.replays]
@@ -129,7 +126,7 @@ class Row:
         return f"failed {self.failures.total()} of {len(self.executions)}" if self.failures else mean
 
 
-async def replay_rows(trials: Mapping[Key, Sequence[Trial]], replayer: Replayer) -> dict[Key, Row]:
+async def replay_rows[Key](trials: Mapping[Key, Sequence[Trial]], replayer: Replayer) -> dict[Key, Row]:
     """A row from each list of trials."""
     replays = iter(await replayer.replay([each for row in trials.values() for each in row]))
     return {key: Row([next(replays) for _ in row]) for key, row in trials.items()}

@@ -29,7 +29,7 @@ class Spread(NamedTuple):
     std: float | None = None
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Spread":
+    def of(cls, values: Sequence[float]) -> Spread:
         return cls(tails.mean(values), statistics.stdev(values) if len(values) > 1 else None)
 
     def show(self, digits: int = 3) -> str:
@@ -46,7 +46,7 @@ class Quartiles(NamedTuple):
     highest: float
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Quartiles":
+    def of(cls, values: Sequence[float]) -> Quartiles:
         return cls(*np.quantile(values, [0, 0.25, 0.5, 0.75, 1]).tolist())
 
     @property

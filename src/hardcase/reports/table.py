@@ -19,7 +19,7 @@ class Reading(NamedTuple):
     std: float | None = None
 
     @classmethod
-    def of_p(cls, p: float | None) -> "Reading | str":
+    def of_p(cls, p: float | None) -> Reading | str:
         return show_p(p) if p is None else cls(p, show_p(p))
 
 
@@ -93,7 +93,7 @@ class Table:
         spans = [(group, len(list(run))) for group, run in groupby(each.group for each in self.columns)]
         return spans if any(group for group, _ in spans) else []
 
-    def keeping(self, indices: Sequence[int]) -> "Table":
+    def keeping(self, indices: Sequence[int]) -> Table:
         sections = [
             replace(section, lines=[replace(x, cells=[x.cells[i] for i in indices]) for x in section.lines])
             for section in self.sections
@@ -112,7 +112,7 @@ class Table:
                 runs[-1] += block
         return runs
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> Table:
         indices = range(len(self.columns))
         return self.keeping([i for i in indices if any(x.cells[i] not in (None, "") for x in self.lines)])
 

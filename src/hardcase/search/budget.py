@@ -43,11 +43,11 @@ class Ledger:
         """Why a reply could not be stored. No further call may then be paid for."""
 
     @classmethod
-    def for_run(cls, budget: Budget, spent: Spend) -> "Ledger":
+    def for_run(cls, budget: Budget, spent: Spend) -> Ledger:
         return cls({name: (name, getattr(budget, name)) for name in Spend._fields}, spent)
 
     @classmethod
-    def for_command(cls, budget: Budget, spent: Spend) -> "Ledger":
+    def for_command(cls, budget: Budget, spent: Spend) -> Ledger:
         return cls({"usd": ("total_usd", budget.total_usd)}, spent)
 
     async def hold(self, worst: Spend) -> None:

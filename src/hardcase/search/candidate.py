@@ -52,5 +52,5 @@ class Candidate:
         """Equal for programs that differ only in comments, docstrings and layout."""
         return self.program.key if self.program else ""
 
-    def __lt__(self, other: "Candidate") -> bool:
+    def __lt__(self, other: Candidate) -> bool:
         return (self.standing, self.id) < (other.standing, other.id)

@@ -2,13 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable
-from typing import TypeVar, cast
-
-T = TypeVar("T")
-U = TypeVar("U")
+from typing import cast
 
 
-async def together(steps: Iterable[Awaitable[T]]) -> list[T]:
+async def together[T](steps: Iterable[Awaitable[T]]) -> list[T]:
     """The steps' results in the order given, whatever order they arrive in.
 
     If one raises, the others still finish first, so that no reply under way is thrown away.
@@ -20,7 +17,7 @@ async def together(steps: Iterable[Awaitable[T]]) -> list[T]:
     return cast(list[T], results)
 
 
-async def both(first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
+async def both[T, U](first: Awaitable[T], second: Awaitable[U]) -> tuple[T, U]:
     """`together` for two steps of different types."""
     steps: list[Awaitable[object]] = [first, second]
     return cast(tuple[T, U], tuple(await together(steps)))

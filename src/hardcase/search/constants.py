@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hardcase.llm.mutator.kinds import Kind
 from hardcase.llm.mutator.parent import analyse
 from hardcase.llm.mutator.trees import GUARD, number
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 from hardcase.tasks.interface import Interface
 
 _TURNED = {b"+ ": b"- ", b"- ": b"+ "}
@@ -104,7 +104,7 @@ def named_constants(source: str, ranges: Mapping[str, tuple[float, float]]) -> l
     A constant is whole if its value and both its bounds are written as integers.
     """
     values: list[tuple[str, ast.expr | None]] = []
-    for statement in parse_module(source).body:
+    for statement in ast.parse(source).body:
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
                 values.append((name, value))

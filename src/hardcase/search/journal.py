@@ -100,7 +100,7 @@ class Journal:
         self._insert("local_embeddings", digest, reply.text, reply.seconds)
 
     @property
-    def accounts(self) -> "Accounts":
+    def accounts(self) -> Accounts:
         return Accounts(self._db)
 
     # Executions and candidates

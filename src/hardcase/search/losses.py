@@ -26,7 +26,7 @@ class Execution(NamedTuple):
     loss: float
 
     @classmethod
-    def of(cls, task: Task[Any], environment: Environment, outcome: Outcome) -> "Execution":
+    def of(cls, task: Task[Any], environment: Environment, outcome: Outcome) -> Execution:
         gap = gap_of(task, outcome)
         return cls(environment, outcome, gap, task.loss(gap))
 
@@ -59,7 +59,7 @@ class Summary(NamedTuple):
     failure_rate: float
 
     @classmethod
-    def of(cls, executions: Sequence[Execution], q: float) -> "Summary":
+    def of(cls, executions: Sequence[Execution], q: float) -> Summary:
         losses = [each.loss for each in executions]
         failures = sum(each.failed for each in executions)
         return cls(

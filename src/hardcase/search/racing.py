@@ -8,7 +8,6 @@ import bisect
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from typing import TypeVar
 
 from hardcase.execution.job import Outcome
 from hardcase.search import tails
@@ -18,8 +17,6 @@ from hardcase.search.ranking import Ranking
 from hardcase.tasks.environment import Environment
 
 TIMEOUTS_IN_A_ROW = 8
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Race:
@@ -56,7 +53,9 @@ def hardest_first(batch: Sequence[Environment], incumbents: Sequence[Candidate])
     return sorted(batch, key=lambda where: -exact.get(where, alike.get((where.family, where.scale), 0.0)))
 
 
-def mean_losses(candidates: Sequence[Candidate], group: Callable[[Environment], Key]) -> dict[Key, float]:
+def mean_losses[Key: Hashable](
+    candidates: Sequence[Candidate], group: Callable[[Environment], Key]
+) -> dict[Key, float]:
     losses = defaultdict(list)
     for candidate in candidates:
         for execution in candidate.record:

@@ -12,7 +12,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -33,8 +32,6 @@ from hardcase.search.prompts import Prompt
 from hardcase.search.scoring import Scorer
 from hardcase.seeds import seed_at, stream_at
 from hardcase.tasks.environment import Environment
-
-T = TypeVar("T")
 
 RETRIES = 3
 """How often a reply without usable code is asked for again."""
@@ -168,7 +165,7 @@ class Run:
         self._caller.journal.put_candidate(candidate)
         return candidate
 
-    async def advise(
+    async def advise[T](
         self,
         address: Sequence[object],
         prompt: Prompt,

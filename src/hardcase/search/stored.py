@@ -58,7 +58,7 @@ class StoredRun:
     def _read(self, name: str, parse: Any, required: str) -> dict[str, Any]:
         try:
             content = parse((self.folder / name).read_bytes())
-        except (OSError, ValueError, yaml.YAMLError):
+        except OSError, ValueError, yaml.YAMLError:
             content = None
         if not isinstance(content, dict) or required not in content:
             raise HardcaseError(

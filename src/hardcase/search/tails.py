@@ -15,7 +15,7 @@ class Tail(NamedTuple):
     k: int
 
     @classmethod
-    def of(cls, q: float, m: int) -> "Tail":
+    def of(cls, q: float, m: int) -> Tail:
         r = float(f"{(1 - q) * m:.10g}")  # (1 - 0.95) * 20 must be 1
         return cls(r, math.ceil(r))
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from hardcase.problems.problem import Instance
+from hardcase.problems.problem import Sized
 from hardcase.seeds import seed_at
 from hardcase.settings import settings
 from hardcase.tasks.environment import Environment, Split
@@ -36,7 +36,7 @@ def blocks(part: Part, scales: tuple[int, ...], length: int) -> tuple[Block, ...
 
 
 @settings
-class FieldTask(Task[Instance]):
+class FieldTask[Instance: Sized](Task[Instance]):
     """The first of `generators` names the family of the fixed sets."""
 
     field_draw: ClassVar[Callable[..., Any]]

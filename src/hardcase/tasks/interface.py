@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from hardcase.errors import ProgramFault
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 
 _OTHER_NAMES = ("heuristics", "heuristic", "priority", "score")
 
@@ -18,8 +18,8 @@ class Interface:
     """The `def` line and the docstring, as prompts show them."""
 
     @classmethod
-    def read(cls, source: str, name: str) -> "Interface":
-        function = find_entry(parse_module(source), name)
+    def read(cls, source: str, name: str) -> Interface:
+        function = find_entry(ast.parse(source), name)
         docstring = function.body[0]
         lines = source.splitlines()[function.lineno - 1 : docstring.end_lineno]
         return cls(name, tuple(argument.arg for argument in function.args.args), "\n".join(lines))

@@ -6,6 +6,7 @@ import inspect
 import math
 import random
 import symtable
+from annotationlib import Format
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from hardcase.errors import HardcaseError, ProgramFault, infeasible, invalid
 from hardcase.problems.own import Case
 from hardcase.problems.problem import Problem
 from hardcase.settings import settings
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 from hardcase.tasks.task import Task
 
 
@@ -158,7 +159,7 @@ class OwnTask(Task[Case]):
 
 @cache
 def _required_parameters(function: Callable[..., Any]) -> list[str]:
-    parameters = inspect.signature(function).parameters.values()
+    parameters = inspect.signature(function, annotation_format=Format.FORWARDREF).parameters.values()
     return [each.name for each in parameters if each.default is each.empty and each.kind != each.VAR_KEYWORD]
 
 
@@ -181,9 +182,7 @@ def _generators(module: ModuleType) -> dict[str, Callable[..., Mapping[str, Any]
 def _starter(source: str) -> str:
     """`heuristic` with the imports, constants and helpers that it needs, and nothing else of the file."""
     lines, wanted, kept = source.split("\n"), {"heuristic"}, {}
-    statements = {
-        node: symtable.symtable(ast.unparse(node), "", "exec") for node in parse_module(source).body
-    }
+    statements = {node: symtable.symtable(ast.unparse(node), "", "exec") for node in ast.parse(source).body}
     while needed := [
         node for node, table in statements.items() if node not in kept and _sets(node, table) & wanted
     ]:

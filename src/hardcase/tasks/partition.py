@@ -15,7 +15,7 @@ class Partition:
     train: tuple[Environment, ...]
 
     @classmethod
-    def of(cls, environments: Sequence[Environment], holdout: float) -> "Partition":
+    def of(cls, environments: Sequence[Environment], holdout: float) -> Partition:
         """By content, so names and order do not matter, and no copies can fall on both sides."""
         distinct = {each.content: each._replace(family="own") for each in environments}
         held_out = math.ceil(round(holdout * len(distinct), 9))

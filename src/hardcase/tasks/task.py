@@ -5,13 +5,13 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from hardcase.arrays import Floats, Ints
-from hardcase.problems.problem import Instance, Named, Problem
+from hardcase.problems.problem import Named, Problem, Sized
 from hardcase.seeds import stream_at
 from hardcase.settings import Count, Name, Positive, settings
 from hardcase.tasks.environment import Environment, Split, given
@@ -33,7 +33,7 @@ class Solved(NamedTuple):
 
 
 @settings
-class Task(Generic[Instance]):
+class Task[Instance: Sized]:
     problem: ClassVar[Problem[Any]]
     generators: ClassVar[Mapping[str, Callable[[np.random.Generator, int], Any]]]
     """The families to draw from: (stream, scale) to an instance."""

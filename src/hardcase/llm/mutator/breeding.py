@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from contextlib import suppress
 
 from hardcase.llm.backbone import Intent, Request
 from hardcase.llm.mutator.edits import Edit, Editor
@@ -85,12 +86,13 @@ def _offspring(
         limit += 2 * GROWTH  # A model or a user wrote it.
     column = 2 if parent.ranks_one_vector else int(bold)
     general: Mix = {operator: weights[column] for operator, weights in _WEIGHTS.items()}
-    for mix in filter(None, (_SPECIAL.get(intent), general, _LAST_RESORT)):
-        for _ in range(_TRIES):
-            edit = dice.weighted(mix)(editor)
-            if edit is None or parent.size + _growth(edit) > limit:
-                continue
-            return edit.idea, applied(parent, edit)
+    with suppress(RecursionError):  # Inlining left a line of hundreds of parts.
+        for mix in filter(None, (_SPECIAL.get(intent), general, _LAST_RESORT)):
+            for _ in range(_TRIES):
+                edit = dice.weighted(mix)(editor)
+                if edit is None or parent.size + _growth(edit) > limit:
+                    continue
+                return edit.idea, applied(parent, edit)
     return None
 
 

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from hardcase.llm.mutator.breeding import applied
@@ -20,17 +21,14 @@ class Cut(NamedTuple):
 def cuts(parent: Parent, tried: Container[str] = ()) -> Iterator[Cut]:
     """The outermost first."""
     guards = _guards(parent)
-    for site in sorted(parent.sites, key=lambda site: (site.role.hops, -len(site.text))):
-        if any(isinstance(part, ast.Name) and part.id in guards for part in children(site.node)):
-            continue
-        for operand in operands(parent, site):
-            removed = ast.unparse(replace(site.node, {operand: ast.Name("_")}))
-            if removed in tried:
+    with suppress(RecursionError):  # It has a line of hundreds of parts, which cannot be laid out.
+        for site in sorted(parent.sites, key=lambda site: (site.role.hops, -len(site.text))):
+            if any(isinstance(part, ast.Name) and part.id in guards for part in children(site.node)):
                 continue
-            try:
-                yield Cut(removed, applied(parent, cut(site, operand)))
-            except RecursionError:  # It has a line of hundreds of parts, which cannot be laid out.
-                return
+            for operand in operands(parent, site):
+                removed = ast.unparse(replace(site.node, {operand: ast.Name("_")}))
+                if removed not in tried:
+                    yield Cut(removed, applied(parent, cut(site, operand)))
 
 
 def _guards(parent: Parent) -> set[str]:

@@ -28,7 +28,7 @@ class Kind(NamedTuple):
         return self.form == "array" and self.dtype != "bool" and not self.masked
 
     @property
-    def element(self) -> "Kind":
+    def element(self) -> Kind:
         return self._replace(shape=self.shape[1:], form="array")
 
 

@@ -12,7 +12,7 @@ from hardcase.llm.mutator.edits import Edit, Editor, quoted
 from hardcase.llm.mutator.features import summand
 from hardcase.llm.mutator.parent import POLICY, Parent, Site
 from hardcase.llm.mutator.trees import changed, names, parameters, statements, unused_name
-from hardcase.syntax import parse_module, walk
+from hardcase.syntax import walk
 
 _TRIES = 8
 
@@ -37,9 +37,9 @@ def look_ahead(editor: Editor) -> Edit | None:
     arguments = parameters(parent.entry)
     drawn = (editor.grower(site).leaf() for _ in range(_TRIES))
     cheap = [each for each in drawn if each.shape and "(" not in each.text and each.text != site.text]
-    usable = [each for each in cheap if set(names(parse_module(each.text))) <= {options, *arguments}]
+    usable = [each for each in cheap if set(names(ast.parse(each.text))) <= {options, *arguments}]
     rule = f"{site.text} {summand(dice, usable[0])}" if usable else site.text
-    needs = [name for name in dict.fromkeys([*arguments, options]) if name in names(parse_module(rule))]
+    needs = [name for name in dict.fromkeys([*arguments, options]) if name in names(ast.parse(rule))]
 
     others = [
         name for name in arguments if name != position and parent.axes.get(name) and _single(parent, name)

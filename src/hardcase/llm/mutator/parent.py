@@ -14,7 +14,7 @@ from hardcase.llm.mutator.roles import Matters, Role, Roles
 from hardcase.llm.mutator.rules import FILLED
 from hardcase.llm.mutator.terms import Stock, Term
 from hardcase.llm.mutator.trees import GUARD, inlined, names, number, parameters, read_call
-from hardcase.syntax import children, parse_module, walk
+from hardcase.syntax import children, walk
 from hardcase.tasks.interface import find_entry
 
 ATTEMPT = "scored_attempt"
@@ -185,7 +185,7 @@ def analyse(source: str, function: str, signature: str) -> Parent | None:
         return None
     try:
         return Parent(module, function, definition(signature))
-    except (ProgramFault, RecursionError):  # Inlining deepens a tree.
+    except ProgramFault, RecursionError:  # Inlining deepens a tree.
         return None
 
 
@@ -194,8 +194,8 @@ def parse(source: str) -> ast.Module | None:
         return None
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = parse_module(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+            module = ast.parse(source)
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return None
     level: list[ast.AST] = [module]
     for _ in range(_MAX_DEPTH):

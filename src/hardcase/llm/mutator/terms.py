@@ -3,13 +3,11 @@
 import math
 import random
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hardcase.llm.mutator.inference import Scope
 from hardcase.llm.mutator.kinds import GENERATOR, Shape, Signature, broadcast, fits
 from hardcase.llm.mutator.primitives import PAIRS, RANK, RELATIVE, UNIT
-
-T = TypeVar("T")
 
 _REDUCTIONS = {"mean": 3, "std": 1, "min": 1, "max": 2, "sum": 1}
 _TRIES = 8
@@ -52,7 +50,7 @@ class Stock(NamedTuple):
     generator: str | None
 
     @classmethod
-    def take(cls, scope: Scope, axes: Mapping[str, str], signature: Signature, parts: list[Term]) -> "Stock":
+    def take(cls, scope: Scope, axes: Mapping[str, str], signature: Signature, parts: list[Term]) -> Stock:
         values, indices = [(part, 1.0) for part in parts if len(part.shape) <= 2], []
         for name, kind in scope.items():
             if kind is None:
@@ -72,7 +70,7 @@ class Stock(NamedTuple):
 
 
 class Dice(random.Random):
-    def weighted(self, options: Mapping[T, float] | Sequence[tuple[T, float]]) -> T:
+    def weighted[T](self, options: Mapping[T, float] | Sequence[tuple[T, float]]) -> T:
         items, weights = zip(*(options.items() if isinstance(options, Mapping) else options), strict=True)
         chosen: T = self.choices(items, weights)[0]
         return chosen

@@ -4,12 +4,11 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 from hardcase.llm.mutator.primitives import PRIMITIVES
-from hardcase.syntax import children, parse_module, walk
+from hardcase.syntax import children, walk
 
-Node = TypeVar("Node", bound=ast.AST)
 Replacements = Mapping[ast.AST, ast.AST | list[ast.stmt]]
 
 GUARD = 1e-6
@@ -45,7 +44,7 @@ def read_call(node: ast.Call) -> Call:
 
 
 def statements(text: str) -> list[ast.stmt]:
-    return parse_module(text).body
+    return ast.parse(text).body
 
 
 def number(node: ast.AST | None) -> int | float | None:
@@ -85,13 +84,13 @@ def names(root: ast.AST) -> list[str]:
     return [node.id for node in walk(root) if isinstance(node, ast.Name)]
 
 
-def changed(node: Node, **fields: object) -> Node:
+def changed[Node: ast.AST](node: Node, **fields: object) -> Node:
     copy = type(node).__new__(type(node))
     vars(copy).update(vars(node), **fields)
     return copy
 
 
-def replace(root: Node, replacements: Replacements) -> Node:
+def replace[Node: ast.AST](root: Node, replacements: Replacements) -> Node:
     """The tree with some nodes replaced. A statement may give way to any number of statements.
 
     Replacing goes on inside a replacement, which may hold the node that it replaces.

@@ -8,7 +8,7 @@ import numpy as np
 from hardcase.arrays import Floats
 from hardcase.errors import invalid
 from hardcase.problems import binpack, cvrp, mkp, op, tsp
-from hardcase.problems.problem import Instance
+from hardcase.problems.problem import Sized
 from hardcase.problems.sites import Sites
 from hardcase.settings import Count, settings
 from hardcase.tasks.colony import colonies, draws
@@ -25,7 +25,7 @@ _ROLE = (
 
 
 @settings
-class ColonyTask(FieldTask[Instance]):
+class ColonyTask[Instance: Sized](FieldTask[Instance]):
     colony: ClassVar[Callable[..., colonies.Colony]]
     """Takes the instance, the desirability, the number of ants and a seed."""
     function = "heuristics"

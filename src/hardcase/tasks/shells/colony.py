@@ -1,6 +1,7 @@
 """The shell of the vehicle-routing colony, whose function has a long and a short form in the field."""
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,7 @@ def call_in_either_form(
     long, short = (distances, coords, demands, capacity), (distances, demands / capacity)
     preferred, other = (long, short) if arity == len(long) else (short, long)
     try:
-        inspect.signature(function).bind(*preferred)
+        inspect.signature(function, annotation_format=Format.FORWARDREF).bind(*preferred)
     except TypeError:
         preferred = other
     return call(function, *preferred)
